@@ -1,0 +1,20 @@
+find_package(embree 4 CONFIG REQUIRED)
+find_package(VulkanHeaders CONFIG REQUIRED)
+find_program(GLSLC glslc REQUIRED)
+
+foreach(shader trace.rgen trace.rmiss trace.rchit)
+  add_custom_command(OUTPUT ${shader}.inc DEPENDS shaders/${shader}
+                     COMMAND ${GLSLC} --target-env=vulkan1.2 -O -mfmt=num -o ${shader}.inc ${CMAKE_CURRENT_SOURCE_DIR}/shaders/${shader})
+  list(APPEND shader_code ${shader}.inc)
+endforeach()
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(rayloom-bench ${sources} ${shader_code})
+target_include_directories(rayloom-bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(rayloom-bench PRIVATE rayloom_hydra rayloom_output_file embree Vulkan::Headers CLI11::CLI11
+                                            nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+install(TARGETS rayloom-bench RUNTIME DESTINATION bin)
+add_executable(tune ../.tune/tune.cpp subject.cpp workloads.cpp rayloom_engine.cpp) # TEMP
+target_link_libraries(tune PRIVATE rayloom_hydra) # TEMP
+target_compile_options(tune PRIVATE -w) # TEMP
+install(TARGETS tune RUNTIME DESTINATION bin) # TEMP

@@ -1,0 +1,78 @@
+#include "engine.h"
+#include "rayloom/bvh/queries.h"
+
+namespace rayloom::bench {
+namespace {
+
+/// Traces the scene just as the renderer holds it.
+class RayloomEngine final : public Engine {
+public:
+    explicit RayloomEngine(Scene& scene) : scene_(&scene), trees_(&scene.geometry().trees()) {
+        scene.geometry().forEachObject([&](ObjectId, const Object& object) { meshes_.insert(indexOf(object.mesh)); });
+    }
+
+    const char* name() const override { return "rayloom"; }
+
+    double build(BuildPreset preset) override {
+        scene_->geometry().setBuildOptions({.preset = preset});
+        return timeUpdate([&] {
+            for (const uint32_t mesh : meshes_) trees_->buildMesh(mesh);
+            trees_->buildInstances();
+        });
+    }
+
+    void prepareRefit() override {
+        scene_->geometry().setBuildOptions({});
+        scene_->commit();
+    }
+
+    double refit() override {
+        scene_->commit();
+        return timeUpdate([&] {
+            for (const uint32_t mesh : meshes_) trees_->refitMesh(mesh);
+        });
+    }
+
+    std::optional<double> buildTop() override {
+        return timeUpdate([&] { trees_->buildInstances(); });
+    }
+
+    std::optional<double> refitTop() override {
+        return timeUpdate([&] { trees_->refitInstances(); });
+    }
+
+    Traced trace(const Workload& workload) override {
+        Device& device = scene_->device();
+        const Buffer<Ray> rays(device, workload.rays);
+        if (workload.mode == HitMode::Closest) {
+            const Buffer<Hit> hits(device, rays.size());
+            const double time = median([&] { return device.time([&] { bvh::intersect(device, trees_->view(), rays.span(), hits.span(), workload.order); }); });
+            return {time, hits.download()};
+        }
+        const Buffer<uint8_t> blocked(device, rays.size());
+        Traced traced{median([&] { return device.time([&] { bvh::occluded(device, trees_->view(), rays.span(), blocked.span(), workload.order); }); })};
+        for (const uint8_t each : blocked.download()) traced.hits.push_back({.triangle = each != 0 ? 0 : kNone});
+        return traced;
+    }
+
+private:
+    /// From the first host work of the update to the end of its last kernel.
+    template <class Request> double timeUpdate(const Request& request) {
+        return median([&] {
+            request();
+            const double time = scene_->device().time([&] { scene_->geometry().updateTrees(); });
+            scene_->commit();
+            return time;
+        });
+    }
+
+    Scene* scene_;
+    bvh::Trees* trees_;
+    std::set<uint32_t> meshes_;
+};
+
+}  // namespace
+
+std::unique_ptr<Engine> makeRayloom(Scene& scene) { return std::make_unique<RayloomEngine>(scene); }
+
+}  // namespace rayloom::bench

@@ -1,0 +1,48 @@
+// The builder in its plain form: one tree over any buffer of boxes.
+#pragma once
+
+#include "rayloom/bvh/build_options.h"
+#include "rayloom/bvh/morton.h"
+#include "rayloom/bvh/walk.h"
+
+namespace rayloom::bvh {
+
+/// What a kernel needs to search a `BoxTree`. The root is node 0.
+struct BoxTreeView {
+    const Node* nodes = nullptr;
+    const NodeLink* links = nullptr;
+
+    /// Calls `visit(index)` for each box that the ray meets, and for some that it nearly meets.
+    template <class Visit> HOST_DEVICE void forEachBox(const Ray& ray, const Visit& visit) const {
+        if (nodes == nullptr) return;
+        walk(nodes, links, 0, ray, ray.tMax, [&](uint32_t ref) {
+            visit(leafIndex(ref));
+            return true;
+        });
+    }
+};
+
+class BoxTree {
+public:
+    BoxTree() = default;
+    /// `boxes` are in device memory. One that is empty or out of range is never met.
+    BoxTree(Device& device, std::span<const Box> boxes, const BuildOptions& options = {});
+
+    BoxTreeView view() const { return {nodes_.data(), links_.data()}; }
+    /// Waits for the build.
+    TreeSummary summary() const { return summary_.size() > 0 ? summary_.download().front() : TreeSummary{}; }
+
+private:
+    Buffer<Node> nodes_;
+    Buffer<NodeLink> links_;
+    Buffer<TreeSummary> summary_;
+};
+
+struct ItemsFromBoxes {
+    const Box* boxes;
+    Item* items;
+
+    HOST_DEVICE void operator()(uint32_t i) const { items[i] = Item::of(emptyUnlessInRange(boxes[i]), kLeafBit | i); }
+};
+
+}  // namespace rayloom::bvh

@@ -1,0 +1,100 @@
+// What one ray has found so far, however it gets to the leaves.
+//
+// A job supplies the rays and takes the results:
+//   static constexpr HitMode kMode;
+//   static constexpr bool kFilters;               whether `accepts` is to be asked
+//   uint32_t count() const;                       may read device memory
+//   Ray ray(uint32_t i) const;
+//   bool accepts(uint32_t i, const Hit&) const;   must give the same answer if asked twice
+//   void finish(uint32_t i, const Hit&) const;
+#pragma once
+
+#include "rayloom/bvh/instance.h"
+#include "rayloom/bvh/walk.h"
+
+namespace rayloom::bvh {
+
+/// `Transforms` may be false for trees that have no `Transformed` instance.
+template <class Job, bool Transforms> class HitSearch {
+public:
+    static constexpr bool kClosest = Job::kMode == HitMode::Closest;
+
+    HOST_DEVICE HitSearch(const TreesView& trees, const Job& job) : trees_(trees), job_(job) {}
+
+    /// Returns the ray.
+    HOST_DEVICE Ray start(uint32_t rayIndex) {
+        const Ray ray = job_.ray(rayIndex);
+        rayIndex_ = rayIndex;
+        shearedRay_ = {ray.origin, ray.direction};
+        tMin_ = ray.tMin > 0 ? ray.tMin : 0.0F;
+        hit_ = {.t = min(std::numeric_limits<float>::max(), std::fabs(ray.tMax)), .half = kNone, .instance = ObjectId::None};
+        instance_ = ObjectId::None;
+        return ray;
+    }
+
+    /// Moves into an instance's space or, with `None`, back to the world's. Returns the ray there, and sets `root` on entering.
+    HOST_DEVICE Ray moveTo(ObjectId instance, uint32_t& root) {
+        Ray ray = job_.ray(rayIndex_);
+        instance_ = instance;
+        if (Transforms && instance != ObjectId::None) {
+            const Instance record = loadRecord(trees_.instances + indexOf(instance));
+            ray.origin = record.worldToTree.point(ray.origin);
+            ray.direction = record.worldToTree.vector(ray.direction);
+            root = record.root;
+        }
+        shearedRay_ = {ray.origin, ray.direction};
+        return ray;
+    }
+
+    /// Returns whether the search has to go on.
+    HOST_DEVICE bool intersectPair(uint32_t index) {
+        shearedRay_.intersect(trees_.pairs, index, [&](bool second, float t, Vec2 uv) {
+            if (!(t >= tMin_ && t <= hit_.t)) return;
+            const PairHit candidate{t, uv, 2 * index + (second ? 1 : 0), Transforms ? instance_ : ObjectId::None};
+            if (kClosest && t == hit_.t && !hasLowerIds(candidate)) return;
+            if constexpr (Job::kFilters) {
+                if (!job_.accepts(rayIndex_, candidate.resolve(trees_.pairs))) return;
+            }
+            hit_ = candidate;
+        });
+        return kClosest || hit_.half == kNone;
+    }
+
+    HOST_DEVICE const float& tMax() const { return hit_.t; }
+    HOST_DEVICE uint32_t rayIndex() const { return rayIndex_; }
+
+    HOST_DEVICE void finish() {
+        if (rayIndex_ != kNone) job_.finish(rayIndex_, hit_.resolve(trees_.pairs));
+        rayIndex_ = kNone;
+    }
+
+private:
+    /// Settles equal distances, so that a hit does not depend on the tree's shape.
+    HOST_DEVICE bool hasLowerIds(const PairHit& candidate) const {
+        const Hit next = candidate.resolve(trees_.pairs);
+        const Hit best = hit_.resolve(trees_.pairs);
+        return next.object != best.object ? next.object < best.object : next.triangle < best.triangle;
+    }
+
+    const TreesView& trees_;
+    const Job& job_;
+    ShearedRay shearedRay_{};
+    float tMin_ = 0;
+    PairHit hit_{};
+    ObjectId instance_ = ObjectId::None;
+    uint32_t rayIndex_ = kNone;
+};
+
+/// Traces one of a job's rays through trees of any depth, slowly.
+template <class Job> HOST_DEVICE void traceWithoutStack(const TreesView& trees, const Job& job, uint32_t rayIndex) {
+    HitSearch<Job, true> search(trees, job);
+    const auto walkTree = [&](uint32_t root, const Ray& ray, const auto& visit) { return walk(trees.nodes, trees.links, root, ray, search.tMax(), visit); };
+    const auto visitPair = [&](uint32_t ref) { return search.intersectPair(leafIndex(ref)); };
+    walkTree(trees.root, search.start(rayIndex), [&](uint32_t ref) {
+        const Ray ray = search.moveTo((ref & kInstanceBit) != 0 ? ObjectId{leafIndex(ref)} : ObjectId::None, ref);
+        return isLeaf(ref) ? visitPair(ref) : walkTree(ref, ray, visitPair);
+    });
+    search.finish();
+}
+
+}  // namespace rayloom::bvh

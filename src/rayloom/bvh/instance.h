@@ -1,0 +1,38 @@
+#pragma once
+
+#include "rayloom/bvh/triangle_pair.h"
+#include "rayloom/math/affine.h"
+
+namespace rayloom::bvh {
+
+enum class Placement : uint32_t {
+    /// Nothing to hit: removed, hidden, empty or with a singular transform.
+    Absent,
+    /// A ray enters it by a transform.
+    Transformed,
+    /// Its mesh's tree was built in world space for this very object, and the top level links straight into it.
+    InPlace,
+};
+
+/// An object as traversal sees it, indexed by its id. Entering one costs four 16-byte loads.
+struct alignas(64) Instance {
+    Affine worldToTree = Affine::identity();
+    /// The tree's root, which the device fills in.
+    uint32_t root = kEmptyRef;
+    uint32_t tree = kNone;
+    Placement placement = Placement::Absent;
+};
+static_assert(sizeof(Instance) == 64 && offsetof(Instance, root) == 48);
+
+/// What a kernel needs to trace rays. Valid until the next edit of the trees.
+struct TreesView {
+    const Node* nodes;
+    const NodeLink* links;
+    const TrianglePair* pairs;
+    const Instance* instances;
+    uint32_t root;
+    /// If no instance is `Transformed`, a leaner traversal serves.
+    bool hasTransforms;
+};
+
+}  // namespace rayloom::bvh

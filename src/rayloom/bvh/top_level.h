@@ -1,0 +1,224 @@
+// The items of the top-level tree. Meshes overlap, so a tree over whole objects would be a poor one.
+// For objects that are in place, their largest nodes are opened and the children become items of
+// their own (re-braiding, Benthin et al. 2017); large, loosely boxed leaves are cut into pieces too.
+#pragma once
+
+#include "rayloom/bvh/instance.h"
+#include "rayloom/bvh/morton.h"
+
+namespace rayloom::bvh {
+
+/// The bounds of the part of a pair that lies in a piece.
+HOST_DEVICE Box pieceBounds(const TrianglePair& pair, Piece piece) {
+    const Box whole = pair.bounds();
+    if (piece.count == 0 || whole.isEmpty()) return whole;
+    const int axis = largestAxis(whole.extent());
+    const Vec3 margin = whole.magnitude() * 0x1p-21F;
+    const auto planeAt = [&](uint32_t index) { return mix(whole.lo[axis], whole.hi[axis], static_cast<float>(index) / static_cast<float>(piece.count)); };
+    const float lo = planeAt(piece.index) - margin[axis];
+    const float hi = planeAt(piece.index + 1) + margin[axis];
+
+    Box box = Box::empty();
+    UNROLL
+    for (int edge = 0; edge < 5; ++edge) {
+        Vec3 from = pair.corner(edge % 4);
+        Vec3 to = pair.corner(edge == 4 ? 2 : (edge + 1) % 4);
+        swapIf(to[axis] < from[axis], from, to);
+        if (!(from[axis] <= hi && to[axis] >= lo)) continue;
+        const float span = to[axis] - from[axis];
+        box.grow(from[axis] < lo ? mix(from, to, (lo - from[axis]) / span) : from);
+        box.grow(to[axis] > hi ? mix(from, to, (hi - from[axis]) / span) : to);
+    }
+    return box.padded(margin);
+}
+
+/// The world bounds of a tree's root under an instance's transform: child by child, which is tighter than as one box.
+HOST_DEVICE Box instanceBounds(const Instance& instance, const Node& root) {
+    const Box whole = root.bounds();
+    if (whole.isEmpty()) return whole;
+    const Affine toWorld = instance.worldToTree.as<double>().inverse().as<float>();
+    Box box = Box::empty();
+    UNROLL
+    for (int slot = 0; slot < kWidth; ++slot) box.grow(transformBox(toWorld, root.childBounds(slot)));
+    // Covers the rounding of this transform, and that of a ray's on its way in.
+    const Vec3 localError = whole.magnitude() + instance.worldToTree.reach(box.magnitude());
+    return emptyUnlessInRange(box.padded(toWorld.reach(localError) * 0x1p-21F));
+}
+
+/// Shared by the kernels below; starts as zero.
+struct Braiding {
+    /// Areas are binned by their exponent and two bits of mantissa.
+    static constexpr uint32_t kBinShift = 21;
+    static constexpr uint32_t kBins = 1024;
+
+    std::array<uint32_t, kBins> nodesByArea;
+    /// Nodes of this area or more are opened.
+    float threshold;
+    uint32_t itemCount;
+    uint32_t pieceCount;
+};
+
+/// The mesh trees, as the top level sees them.
+struct MeshTreesView {
+    const Node* nodes;
+    const NodeLink* links;
+    const TrianglePair* pairs;
+    const TreeSummary* summaries;
+    /// By tree: whether an instance has it in place.
+    const uint8_t* inPlace;
+
+    /// A freed node keeps its link, so the tree is asked whether it still has the node.
+    HOST_DEVICE bool isInPlace(uint32_t node) const {
+        const uint32_t tree = links[node].tree;
+        return tree != kNone && inPlace[tree] != 0 && summaries[tree].nodes.contains(node);
+    }
+};
+
+/// Bins one in every `stride` nodes.
+struct SampleNodeAreas {
+    MeshTreesView trees;
+    uint32_t stride;
+    Braiding* braiding;
+
+    HOST_DEVICE void operator()(uint32_t i) const {
+        const uint32_t node = i * stride + hash(i) % stride;
+        if (trees.isInPlace(node)) atomic::add(braiding->nodesByArea[floatBits(trees.nodes[node].area()) >> Braiding::kBinShift], 1);
+    }
+};
+
+/// One group finds the lowest bin above which there are at most `budget` samples.
+struct ChooseThreshold {
+    uint32_t budget;
+    Braiding* braiding;
+
+    HOST_DEVICE void operator()(uint32_t /*first*/) const {
+        static_assert(Braiding::kBins == kLanes * kLanes);
+        PerLane<uint32_t> counts{};
+        uint32_t left = budget;
+        // Gives the highest lane whose count no longer fits, taking those above it off the budget.
+        const auto firstToOverrun = [&] {
+            uint32_t lane = kLanes - 1;
+            for (; lane > 0 && counts.from(lane) <= left; --lane) left -= counts.from(lane);
+            return lane;
+        };
+        lanes::forEach([&](uint32_t lane) {
+            for (uint32_t i = 0; i < kLanes; ++i) counts[lane] += braiding->nodesByArea[lane * kLanes + i];
+        });
+        const uint32_t firstBin = firstToOverrun() * kLanes;
+        lanes::forEach([&](uint32_t lane) { counts[lane] = braiding->nodesByArea[firstBin + lane]; });
+        const uint32_t bin = firstBin + firstToOverrun();
+        lanes::forEachIn(1, [&](uint32_t) { braiding->threshold = floatFromBits((bin + 1) << Braiding::kBinShift); });
+    }
+};
+
+/// Where the top level's items go: one for each instance, then those from opened nodes.
+struct TopItems {
+    Item* items;
+    Piece* pieces;
+    uint32_t instanceCount;
+    uint32_t capacity;
+
+    HOST_DEVICE void put(uint32_t i, const Box& box, uint32_t ref, Piece piece = {}) const {
+        if (i >= capacity) return;
+        items[i] = Item::of(box, ref);
+        pieces[i] = piece;
+    }
+};
+
+/// A node is never smaller than its child, so the opened nodes are the top of each tree, and their
+/// children that stay closed cover it exactly.
+struct OpenNodes {
+    MeshTreesView trees;
+    Braiding* braiding;
+    uint32_t pieceBudget;
+    TopItems out;
+    float xCut, xFlat;
+
+    HOST_DEVICE void operator()(uint32_t node) const {
+        if (!trees.isInPlace(node) || !(trees.nodes[node].area() >= braiding->threshold)) return;
+        for (const uint32_t ref : trees.nodes[node].children) {
+            if (ref == kEmptyRef) continue;
+            if (isLeaf(ref)) {
+                addLeaf(ref);
+            } else if (const Node& child = trees.nodes[ref]; !(child.area() >= braiding->threshold)) {
+                out.put(reserve(1), child.bounds(), ref);
+            }
+        }
+    }
+
+    HOST_DEVICE uint32_t reserve(uint32_t count) const { return out.instanceCount + atomic::add(braiding->itemCount, count); }
+
+    HOST_DEVICE void addLeaf(uint32_t ref) const {
+        constexpr float kMostPieces = 32;
+        const TrianglePair pair = trees.pairs[leafIndex(ref)];
+        // Cutting k ways leaves about 1/k of the area by which the box exceeds the triangles' shadows.
+        const Vec3 diagonal = pair.corner(2) - pair.corner(0);
+        const Vec3 shadows = abs(cross(pair.corner(1) - pair.corner(0), diagonal)) + abs(cross(diagonal, pair.corner(3) - pair.corner(0)));
+        const float excess = pair.bounds().area() - xFlat * (shadows.x + shadows.y + shadows.z);
+        const auto count = static_cast<uint16_t>(clamp(safeSqrt(xCut * excess / braiding->threshold), 1.0F, kMostPieces));
+        if (count == 1 || atomic::add(braiding->pieceCount, count) + count > pieceBudget) return out.put(reserve(1), pair.bounds(), ref);
+        const uint32_t first = reserve(count);
+        for (uint16_t index = 0; index < count; ++index) out.put(first + index, pieceBounds(pair, {index, count}), ref, {index, count});
+    }
+};
+
+/// Fills in each instance's root and world bounds.
+struct BoundInstances {
+    MeshTreesView trees;
+    Instance* instances;
+    Box* bounds;
+
+    HOST_DEVICE void operator()(uint32_t i) const {
+        const Instance instance = instances[i];
+        Box box = Box::empty();
+        if (instance.placement != Placement::Absent) {
+            const uint32_t root = trees.summaries[instance.tree].nodes.first;
+            if (instance.root != root) instances[i].root = root;
+            box = instance.placement == Placement::InPlace ? trees.nodes[root].bounds() : instanceBounds(instance, trees.nodes[root]);
+        }
+        bounds[i] = box;
+    }
+};
+
+/// Adds each instance's own item, and ends the batch. The threshold comes from a sample: should it
+/// have opened too many nodes for the buffer, they are all dropped and the trees go in whole.
+struct AddInstances {
+    const Node* nodes;
+    const Instance* instances;
+    const Box* bounds;
+    /// Null if no instance is in place.
+    const Braiding* braiding;
+    TopItems out;
+    BatchEntry* batch;
+
+    HOST_DEVICE void operator()(uint32_t i) const {
+        const bool braided = braiding != nullptr && out.instanceCount + braiding->itemCount <= out.capacity;
+        if (i == 0) {
+            batch[0] = {0, 0};
+            batch[1] = {out.instanceCount + (braided ? braiding->itemCount : 0), kNone};
+        }
+        const Instance& instance = instances[i];
+        if (instance.placement == Placement::Transformed) return out.put(i, bounds[i], kLeafBit | kInstanceBit | i);
+        if (instance.placement == Placement::Absent || (braided && nodes[instance.root].area() >= braiding->threshold)) {
+            return out.put(i, Box::empty(), kEmptyRef);
+        }
+        out.put(i, bounds[i], instance.root);
+    }
+};
+
+/// For `RefitNodes`.
+struct TopBoxes {
+    const Node* nodes;
+    const TrianglePair* pairs;
+    const Box* instanceBounds;
+    const Piece* slotPieces;
+    uint32_t firstNode;
+
+    HOST_DEVICE Box operator()(uint32_t ref, uint32_t place) const {
+        if (!isLeaf(ref)) return nodes[ref].bounds();
+        if ((ref & kInstanceBit) != 0) return instanceBounds[leafIndex(ref)];
+        return pieceBounds(pairs[leafIndex(ref)], slotPieces[place - kWidth * firstNode]);
+    }
+};
+
+}  // namespace rayloom::bvh

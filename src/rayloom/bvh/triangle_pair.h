@@ -1,0 +1,129 @@
+// The leaf of a mesh's tree, and the watertight test against it.
+#pragma once
+
+#include "rayloom/bvh/box_test.h"
+#include "rayloom/bvh/ray.h"
+
+namespace rayloom::bvh {
+
+/// Two triangles that share an edge: corners (0, 1, 2) and (2, 3, 0). A lone triangle repeats
+/// corner 0 as corner 3. A point that is out of range is stored as NaN.
+struct alignas(64) TrianglePair {
+    struct alignas(16) Row {
+        std::array<float, 4> at;
+    };
+
+    struct alignas(16) Names {
+        /// The second is `kNone` for a lone triangle.
+        std::array<uint32_t, 2> triangles;
+        /// Which of each triangle's own corners comes first here.
+        std::array<uint16_t, 2> rotations;
+        /// The object that a ray hits when it gets here without entering an instance.
+        ObjectId owner;
+    };
+
+    /// By axis, so that a ray's choice of axes is a choice of addresses.
+    std::array<Row, 3> coordinates;
+    Names names;
+
+    HOST_DEVICE Vec3 corner(int index) const { return {coordinates[0].at[index], coordinates[1].at[index], coordinates[2].at[index]}; }
+
+    HOST_DEVICE Box bounds() const {
+        Box box = Box::empty();
+        UNROLL
+        for (int index = 0; index < 4; ++index) box.grow(corner(index));
+        return box;
+    }
+};
+static_assert(sizeof(TrianglePair) == 64);
+
+/// A hit as traversal carries it, before any id is looked up.
+struct PairHit {
+    float t;
+    /// For the triangle's corners in the pair's order.
+    Vec2 uv;
+    /// Twice the pair's index, plus one for its second triangle. `kNone` for no hit.
+    uint32_t half;
+    /// `None` outside any instance.
+    ObjectId instance;
+
+    HOST_DEVICE Hit resolve(const TrianglePair* pairs) const {
+        if (half == kNone) return {};
+        const TrianglePair::Names names = loadRecord(&pairs[half / 2].names);
+        const bool second = (half & 1) != 0;
+        const uint32_t rotation = second ? names.rotations[1] : names.rotations[0];
+        const Vec3 weights{1.0F - uv.x - uv.y, uv.x, uv.y};
+        Vec2 own = uv;
+        if (rotation == 1) own = {weights.x, weights.y};
+        if (rotation == 2) own = {weights.z, weights.x};
+        return {t, own, instance == ObjectId::None ? names.owner : instance, second ? names.triangles[1] : names.triangles[0]};
+    }
+};
+
+/// A ray in the form of Woop, Benthin and Wald (2013): corners are sheared so that it runs along +Z,
+/// and the signs of three exact edge functions decide. Neighbours agree on their shared edge.
+class ShearedRay {
+public:
+    ShearedRay() = default;
+
+    HOST_DEVICE ShearedRay(Vec3 origin, Vec3 direction) : zAxis_(largestAxis(abs(direction))) {
+        origin_ = {origin[xAxis()], origin[yAxis()], origin[zAxis_]};
+        const float perZ = reciprocal(direction[zAxis_]);
+        shear_ = {direction[xAxis()] * perZ, direction[yAxis()] * perZ, perZ};
+    }
+
+    /// Calls `visit(second, t, uv)` for each triangle of the pair that the ray's line passes through.
+    template <class Visit> HOST_DEVICE void intersect(const TrianglePair* pairs, uint32_t index, const Visit& visit) const {
+        // In 32 bits, an address takes two instructions.
+        const auto row = [&](int axis) { return loadRecord(reinterpret_cast<const TrianglePair::Row*>(pairs) + (4 * index + axis)).at; };
+        std::array<float, 4> x = row(xAxis());
+        std::array<float, 4> y = row(yAxis());
+        std::array<float, 4> z = row(zAxis_);
+        const std::array<float, 5> edges = shearAndFindEdges(x, y, z);
+
+        const Vec3 first{edges[1], edges[4], edges[0]};
+        const Vec3 second{edges[3], -edges[4], edges[2]};
+        bool secondLeft = isInside(second);
+        bool firstLeft = isInside(first);
+        // Both are inside only on the shared edge or in a fold, so lanes seldom go round twice.
+        while (firstLeft || secondLeft) {
+            const Vec3 weights = firstLeft ? first : second;
+            const Vec3 depths = firstLeft ? Vec3{z[0], z[1], z[2]} : Vec3{z[2], z[3], z[0]};
+            // Edge on, or with a NaN corner, this is NaN, which fails any test of `t`.
+            const float scale = reciprocal(weights.x + weights.y + weights.z);
+            const Vec2 uv{weights.y * scale, weights.z * scale};
+            visit(!firstLeft, (weights.x * scale * depths.x + uv.x * depths.y + uv.y * depths.z) * shear_.z, uv);
+            secondLeft = secondLeft && firstLeft;
+            firstLeft = false;
+        }
+    }
+
+private:
+    // Both faces count, so the handedness of these does not matter.
+    HOST_DEVICE int xAxis() const { return zAxis_ == 0 ? 1 : 0; }
+    HOST_DEVICE int yAxis() const { return zAxis_ == 2 ? 1 : 2; }
+
+    static HOST_DEVICE bool isInside(Vec3 edges) {
+        const float least = min(min(edges.x, edges.y), edges.z);
+        const float most = maxComponent(edges);
+        return (least >= 0) != (most <= 0);
+    }
+
+    /// Moves the corners into the ray's space. Returns the functions of the edges 01, 12, 23, 30 and 20.
+    HOST_DEVICE std::array<float, 5> shearAndFindEdges(std::array<float, 4>& x, std::array<float, 4>& y, std::array<float, 4>& z) const {
+        UNROLL
+        for (int i = 0; i < 4; ++i) {
+            z[i] -= origin_.z;
+            x[i] = exactMultiplyAdd(-shear_.x, z[i], x[i] - origin_.x);
+            y[i] = exactMultiplyAdd(-shear_.y, z[i], y[i] - origin_.y);
+        }
+        const auto edge = [&](int from, int to) { return differenceOfProducts(x[from], y[to], y[from], x[to]); };
+        return {edge(0, 1), edge(1, 2), edge(2, 3), edge(3, 0), edge(2, 0)};
+    }
+
+    Vec3 origin_;
+    Vec3 shear_;
+    int zAxis_;
+};
+
+}  // namespace rayloom::bvh

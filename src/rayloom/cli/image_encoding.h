@@ -1,0 +1,33 @@
+#pragma once
+
+#include "rayloom/hydra/stage.h"
+
+namespace rayloom::cli {
+
+struct AovNames {
+    Aov aov;
+    /// As `--aov` takes it.
+    const char* flag;
+    /// In an EXR file.
+    std::array<const char*, 4> channels;
+};
+
+inline constexpr std::array<AovNames, 9> kAovNames{{
+    {Aov::Color, "color", {"R", "G", "B", "A"}},
+    {Aov::Depth, "depth", {"Z"}},
+    {Aov::Normal, "normal", {"normal.X", "normal.Y", "normal.Z"}},
+    {Aov::Albedo, "albedo", {"albedo.R", "albedo.G", "albedo.B"}},
+    {Aov::Motion, "motion", {"motion.X", "motion.Y"}},
+    {Aov::Object, "object", {"object"}},
+    {Aov::Material, "material", {"material"}},
+    {Aov::Instance, "instance", {"instance"}},
+    {Aov::Face, "face", {"face"}},
+}};
+
+/// The colour alone, as 8-bit sRGB.
+std::string encodePng(const hydra::Picture& picture);
+
+/// Every output, without loss, and `attributes` as text in the header.
+std::string encodeExr(const hydra::Picture& picture, const std::map<std::string, std::string>& attributes);
+
+}  // namespace rayloom::cli

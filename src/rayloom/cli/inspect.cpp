@@ -1,0 +1,72 @@
+// The subcommands that render nothing themselves.
+#include <fmt/ranges.h>
+#include <unistd.h>
+
+#include "rayloom/cli/commands.h"
+
+namespace rayloom::cli {
+
+nlohmann::ordered_json describe(const Scene& scene) {
+    const Geometry::Counts geometry = scene.geometry().counts();
+    return {{"device", {{"id", scene.device().info().id}, {"name", scene.device().info().name}}},
+            {"counts",
+             {{"meshes", geometry.meshes},
+              {"objects", geometry.objects},
+              {"triangles", geometry.triangles},
+              {"instanced_triangles", geometry.instancedTriangles},
+              {"materials", scene.materials().count()},
+              {"textures", scene.textures().count()},
+              {"lights", scene.lights().count()},
+              {"domes", scene.lights().environmentCount()},
+              {"emissive_triangles", scene.lights().emissiveTriangleCount()}}},
+            {"memory_bytes", scene.memory()}};
+}
+
+void info(const SceneRequest& request, bool asJson) {
+    hydra::Stage stage(request.file);
+    request.applyTo(stage.options());
+    stage.update();
+    const std::vector<std::string> warnings = stage.takeWarnings();
+    nlohmann::ordered_json report = describe(stage.scene());
+    if (stage.hasNeutralDome()) report["counts"]["domes"] = 0;
+    report["cameras"] = stage.cameras();
+    report["frames"] = stage.frameRange() ? nlohmann::ordered_json(*stage.frameRange()) : nullptr;
+    report["warnings"] = warnings;
+
+    if (asJson) {
+        fmt::print("{}\n", toText(report, 2));
+    } else {
+        const auto list = [](const char* title, const std::vector<std::string>& lines) {
+            fmt::print("{}\n  {}\n", title, lines.empty() ? "none" : fmt::to_string(fmt::join(lines, "\n  ")));
+        };
+        list("Cameras", stage.cameras());
+        if (const auto range = stage.frameRange()) fmt::print("Frames\n  {} to {}\n", range->first, range->second);
+        fmt::print("Counts\n");
+        for (const auto& [name, count] : report["counts"].items()) fmt::print("  {:<20}{:>12}\n", name, count.get<size_t>());
+        fmt::print("Memory on {}, in MiB\n", stage.scene().device().info().id);
+        for (const auto& [name, bytes] : stage.scene().memory()) fmt::print("  {:<20}{:>12.1f}\n", name, static_cast<double>(bytes) / (1 << 20));
+        list("Unsupported or left out", warnings);
+    }
+    request.checkStrict(warnings.size());
+}
+
+void devices() {
+    for (const DeviceInfo& device : listDevices()) fmt::print("{:<8}{}, {:.0f} GiB\n", device.id, device.name, static_cast<double>(device.memoryBytes) / (1 << 30));
+}
+
+void view(const std::filesystem::path& file, const std::vector<std::string>& usdviewArguments) {
+    constexpr const char* kPluginPath = "PXR_PLUGINPATH_NAME";
+    const char* others = std::getenv(kPluginPath);
+    setenv(kPluginPath, fmt::format("{}/:{}", hydra::pluginFolder().string(), others != nullptr ? others : "").c_str(), 1);
+
+    std::vector<std::string> words{"usdview", std::filesystem::absolute(file).string(), "--renderer", "Rayloom"};
+    words.insert(words.end(), usdviewArguments.begin(), usdviewArguments.end());
+    std::vector<char*> arguments;
+    arguments.reserve(words.size() + 1);
+    for (std::string& word : words) arguments.push_back(word.data());
+    arguments.push_back(nullptr);
+    execvp(arguments.front(), arguments.data());
+    throw Error(fmt::format("cannot start usdview: {}", std::generic_category().message(errno)));
+}
+
+}  // namespace rayloom::cli

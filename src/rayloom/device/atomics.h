@@ -1,0 +1,51 @@
+// Atomic operations on device memory. They order nothing by themselves: `memoryFence` does.
+#pragma once
+
+#include <atomic>
+
+#include "rayloom/math/scalar.h"
+
+namespace rayloom::atomic {
+
+#ifdef __CUDA_ARCH__
+
+HOST_DEVICE uint32_t add(uint32_t& target, uint32_t value) { return atomicAdd(&target, value); }
+HOST_DEVICE uint32_t exchange(uint32_t& target, uint32_t value) { return atomicExch(&target, value); }
+
+/// Returns what `target` held; it was replaced if that equals `expected`.
+HOST_DEVICE uint64_t compareExchange(uint64_t& target, uint64_t expected, uint64_t value) {
+    return atomicCAS(reinterpret_cast<unsigned long long*>(&target), expected, value);
+}
+
+HOST_DEVICE void lower(uint64_t& target, uint64_t value) { atomicMin(reinterpret_cast<unsigned long long*>(&target), value); }
+
+/// Reads first, since most candidates for a minimum lose and reads do not queue up.
+HOST_DEVICE void lower(uint32_t& target, uint32_t value) {
+    if (value < __ldcg(&target)) atomicMin(&target, value);
+}
+
+/// Between a write and the atomic that publishes it, and between that atomic and the read.
+HOST_DEVICE void memoryFence() { asm volatile("fence.acq_rel.gpu;" ::: "memory"); }
+
+#else
+
+// On x86 every read-modify-write is a full barrier anyway, so these may as well say so.
+inline uint32_t add(uint32_t& target, uint32_t value) { return std::atomic_ref(target).fetch_add(value); }
+inline uint32_t exchange(uint32_t& target, uint32_t value) { return std::atomic_ref(target).exchange(value); }
+
+inline uint64_t compareExchange(uint64_t& target, uint64_t expected, uint64_t value) {
+    std::atomic_ref(target).compare_exchange_strong(expected, value);
+    return expected;
+}
+
+template <class T> void lower(T& target, T value) {
+    const std::atomic_ref<T> shared(target);
+    T seen = shared.load(std::memory_order_relaxed);
+    while (value < seen && !shared.compare_exchange_weak(seen, value)) {}
+}
+
+inline void memoryFence() {}
+
+#endif
+
+}  // namespace rayloom::atomic

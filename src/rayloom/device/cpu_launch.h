@@ -1,0 +1,28 @@
+// Runs a loop on every core, compiled for the vector units that the machine has.
+#pragma once
+
+#include <tbb/parallel_for.h>
+
+#include "rayloom/math/scalar.h"
+
+namespace rayloom::cpu {
+
+bool hasAvx2();
+
+// `flatten` inlines the whole kernel, so that all of it takes the wider target and none of it leaks
+// into a shared copy of an inline function.
+template <class Body>
+[[gnu::flatten, gnu::target("avx2,fma,bmi,bmi2,lzcnt")]] void runAvx2(const Body& body, uint32_t begin, uint32_t end) {
+    body(begin, end);
+}
+
+template <class Body> [[gnu::flatten]] void runBaseline(const Body& body, uint32_t begin, uint32_t end) { body(begin, end); }
+
+/// Calls `body(begin, end)` on pieces of [0, count), which are split no finer than about `grain`.
+template <class Body> void forRanges(uint32_t count, uint32_t grain, const Body& body) {
+    const auto run = hasAvx2() ? runAvx2<Body> : runBaseline<Body>;
+    tbb::parallel_for(tbb::blocked_range<uint32_t>(0, count, grain),
+                      [&](const tbb::blocked_range<uint32_t>& range) { run(body, range.begin(), range.end()); });
+}
+
+}  // namespace rayloom::cpu

@@ -1,0 +1,153 @@
+#include <cub/device/device_radix_sort.cuh>
+#include <cub/device/device_scan.cuh>
+#include <string>
+
+#include "rayloom/device/backends.h"
+#include "rayloom/device/buffer.h"
+#include "rayloom/device/cuda_launch.cuh"
+
+namespace rayloom {
+namespace {
+
+using cuda::check;
+using cuda::Queue;
+
+class CudaDevice final : public Device {
+public:
+    explicit CudaDevice(const DeviceInfo& info) : Device(info), ordinal(std::stoi(info.id.substr(info.id.find(':') + 1))) {
+        const Queue current(*this);
+        check(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, ordinal), "opening the GPU");
+        check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "opening the GPU");
+        // A pool of our own keeps scratch memory between builds without changing the host's pool.
+        cudaMemPoolProps properties{};
+        properties.allocType = cudaMemAllocationTypePinned;
+        properties.location = {.type = cudaMemLocationTypeDevice, .id = ordinal};
+        check(cudaMemPoolCreate(&pool_, &properties), "opening the GPU");
+        uint64_t keepBytes = info.memoryBytes / 2;
+        check(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &keepBytes), "opening the GPU");
+    }
+
+    ~CudaDevice() override {
+        cudaStreamSynchronize(stream);
+        cudaMemPoolDestroy(pool_);
+        cudaStreamDestroy(stream);
+    }
+
+    void* allocate(size_t bytes) override {
+        void* memory = nullptr;
+        const cudaError_t status = cudaMallocFromPoolAsync(&memory, bytes, pool_, Queue(*this).stream);
+        if (status != cudaSuccess) check(status, ("allocating " + std::to_string(bytes >> 20) + " MiB").c_str());
+        return memory;
+    }
+
+    void release(void* memory) noexcept override { cudaFreeAsync(memory, stream); }
+
+    std::shared_ptr<std::byte> allocatePinned(size_t bytes) override {
+        const Queue current(*this);
+        void* memory = nullptr;
+        check(cudaMallocHost(&memory, bytes), "allocating pinned memory");
+        return {static_cast<std::byte*>(memory), cudaFreeHost};
+    }
+
+    // With pageable memory on either side, CUDA has finished with that memory when the call returns.
+    void copy(void* to, const void* from, size_t bytes) override {
+        if (bytes > 0) check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, Queue(*this).stream), "copying memory");
+    }
+
+    void fill(void* memory, uint8_t byte, size_t bytes) override {
+        if (bytes > 0) check(cudaMemsetAsync(memory, byte, bytes, Queue(*this).stream), "filling memory");
+    }
+
+    void synchronize() override { check(cudaStreamSynchronize(stream), "running kernels"); }
+
+    SortArrays sort(SortArrays input, SortArrays spare, uint32_t count, int bits) override {
+        cub::DoubleBuffer<uint64_t> keys(input.keys, spare.keys);
+        cub::DoubleBuffer<uint32_t> values(input.values, spare.values);
+        withScratch("sorting", [&](void* scratch, size_t& bytes) {
+            return cub::DeviceRadixSort::SortPairs(scratch, bytes, keys, values, count, 0, bits, stream);
+        });
+        return {keys.Current(), values.Current()};
+    }
+
+    void exclusiveScan(std::span<uint32_t> values) override {
+        withScratch("scanning", [&](void* scratch, size_t& bytes) {
+            return cub::DeviceScan::ExclusiveSum(scratch, bytes, values.data(), static_cast<uint32_t>(values.size()), stream);
+        });
+    }
+
+    int ordinal;
+    int multiprocessors = 0;
+    cudaStream_t stream = nullptr;
+
+private:
+    /// CUB is called twice: once to size its scratch memory, once to run.
+    template <class Algorithm> void withScratch(const char* action, const Algorithm& algorithm) {
+        const Queue current(*this);
+        size_t bytes = 0;
+        check(algorithm(nullptr, bytes), action);
+        const Buffer<std::byte> scratch(*this, bytes);
+        check(algorithm(scratch.data(), bytes), action);
+    }
+
+    Stamp stamp() override {
+        const Queue current(*this);
+        cudaEvent_t event = nullptr;
+        check(cudaEventCreate(&event), "timing");
+        Stamp owner(event, cudaEventDestroy);
+        check(cudaEventRecord(event, stream), "timing");
+        return owner;
+    }
+
+    double millisecondsBetween(const Stamp& start, const Stamp& end) override {
+        float milliseconds = 0;
+        check(cudaEventSynchronize(static_cast<cudaEvent_t>(end.get())), "running kernels");
+        check(cudaEventElapsedTime(&milliseconds, static_cast<cudaEvent_t>(start.get()), static_cast<cudaEvent_t>(end.get())), "timing");
+        return milliseconds;
+    }
+
+    cudaMemPool_t pool_ = nullptr;
+};
+
+}  // namespace
+
+void cuda::check(cudaError_t status, const char* action) {
+    if (status == cudaSuccess) return;
+    cudaGetLastError();  // Or the next launch would report this error again.
+    throw Error(std::string("CUDA failed while ") + action + ": " + cudaGetErrorString(status));
+}
+
+Queue::Queue(Device& device) {
+    const auto& gpu = static_cast<const CudaDevice&>(device);
+    stream = gpu.stream;
+    multiprocessors = gpu.multiprocessors;
+    int current = 0;
+    check(cudaGetDevice(&current), "choosing the GPU");
+    if (current == gpu.ordinal) return;
+    check(cudaSetDevice(gpu.ordinal), "choosing the GPU");
+    hostsGpu_ = current;
+}
+
+Queue::~Queue() {
+    if (hostsGpu_ >= 0) cudaSetDevice(hostsGpu_);
+}
+
+CudaSurvey surveyCuda() {
+    int count = 0;
+    if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess) {
+        cudaGetLastError();
+        return {.problem = status == cudaErrorInsufficientDriver ? "there is no NVIDIA driver for CUDA 13 (version 580 or later)"
+                                                                 : cudaGetErrorString(status)};
+    }
+    CudaSurvey survey{.problem = "no GPU has compute capability 8.0 or later"};
+    for (int ordinal = 0; ordinal < count; ++ordinal) {
+        cudaDeviceProp properties{};
+        check(cudaGetDeviceProperties(&properties, ordinal), "listing the GPUs");
+        if (properties.major < 8) continue;
+        survey.devices.push_back({DeviceKind::Cuda, "cuda:" + std::to_string(ordinal), properties.name, properties.totalGlobalMem});
+    }
+    return survey;
+}
+
+std::shared_ptr<Device> openCuda(const DeviceInfo& info) { return std::make_shared<CudaDevice>(info); }
+
+}  // namespace rayloom

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include "rayloom/device/cuda_launch.h"
+#include "rayloom/device/lanes.h"
+
+namespace rayloom::cuda {
+
+inline constexpr uint32_t kBlockSize = 128;
+
+/// Throws an `Error` that starts with `action`, unless `status` is success.
+void check(cudaError_t status, const char* action);
+
+/// The device's stream, with its GPU current on this thread for as long as this object lives.
+class Queue {
+public:
+    explicit Queue(Device& device);
+    Queue(const Queue&) = delete;
+    Queue& operator=(const Queue&) = delete;
+    ~Queue();
+
+    cudaStream_t stream = nullptr;
+    uint32_t multiprocessors = 0;
+
+private:
+    int hostsGpu_ = -1;
+};
+
+template <class Kernel> __global__ void __launch_bounds__(kBlockSize) threadKernel(uint32_t count, const __grid_constant__ Kernel kernel) {
+    const uint32_t i = blockIdx.x * kBlockSize + threadIdx.x;
+    if (i < count) kernel(i);
+}
+
+template <class Kernel> __global__ void __launch_bounds__(kBlockSize) groupKernel(uint32_t groups, const __grid_constant__ Kernel kernel) {
+    const uint32_t group = (blockIdx.x * kBlockSize + threadIdx.x) / kLanes;
+    if (group < groups) kernel(group * kLanes);
+}
+
+template <class Kernel> void launchThreads(Device& device, uint32_t count, const Kernel& kernel) {
+    const Queue queue(device);
+    threadKernel<<<divideUp(count, kBlockSize), kBlockSize, 0, queue.stream>>>(count, kernel);
+    check(cudaGetLastError(), "launching a kernel");
+}
+
+template <class Kernel> void launchGroups(Device& device, uint32_t groups, const Kernel& kernel) {
+    const Queue queue(device);
+    groupKernel<<<divideUp(groups, kBlockSize / kLanes), kBlockSize, 0, queue.stream>>>(groups, kernel);
+    check(cudaGetLastError(), "launching a kernel");
+}
+
+}  // namespace rayloom::cuda
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types.
+#define CUDA_KERNEL(...) template void cuda::launchThreads(Device&, uint32_t, const __VA_ARGS__&)
+#define CUDA_GROUP_KERNEL(...) template void cuda::launchGroups(Device&, uint32_t, const __VA_ARGS__&)
+// NOLINTEND(bugprone-macro-parentheses)

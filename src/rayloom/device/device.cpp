@@ -1,0 +1,52 @@
+#include "rayloom/device/device.h"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "rayloom/device/backends.h"
+
+namespace rayloom {
+
+#if !RAYLOOM_CUDA
+CudaSurvey surveyCuda() { return {.problem = "this build of Rayloom has no CUDA support"}; }
+#endif
+
+void Device::recordSpan(NamedSpan span) {
+    constexpr size_t kMostPending = 4096;
+    spans_.push_back(std::move(span));
+    if (spans_.size() >= kMostPending) totalSpans();
+}
+
+void Device::totalSpans() {
+    for (const NamedSpan& span : std::exchange(spans_, {})) profile_[span.name] += millisecondsBetween(span.start, span.end);
+}
+
+std::map<std::string, double> Device::takeProfile() {
+    totalSpans();
+    return std::exchange(profile_, {});
+}
+
+std::vector<DeviceInfo> listDevices() {
+    std::vector<DeviceInfo> devices = surveyCuda().devices;
+    devices.push_back(cpuInfo());
+    return devices;
+}
+
+std::shared_ptr<Device> openDevice(std::string_view id) {
+    if (id == "cpu") return openCpu();
+    if (id != "auto" && id != "cuda" && !id.starts_with("cuda:")) {
+        throw Error(fmt::format("unknown device '{}': use auto, cpu, cuda or cuda:N", id));
+    }
+    const CudaSurvey survey = surveyCuda();
+#if RAYLOOM_CUDA
+    for (const DeviceInfo& info : survey.devices) {
+        if (id == "auto" || id == "cuda" || id == info.id) return openCuda(info);
+    }
+#endif
+    if (id == "auto") return openCpu();
+    throw Error(fmt::format("device '{}' is not available: {}", id,
+                            survey.devices.empty() ? survey.problem : "there is no such GPU ('rayloom devices' lists them)"));
+}
+
+}  // namespace rayloom

@@ -1,0 +1,145 @@
+// A lane group: a warp on the GPU, a loop on the CPU. A group kernel's own statements are the same
+// for all lanes; what differs between lanes goes in `lanes::forEach` and lives in a `PerLane`.
+#pragma once
+
+#include <array>
+
+#include "rayloom/device/atomics.h"
+
+namespace rayloom {
+
+inline constexpr uint32_t kLanes = 32;
+
+/// The mask of the lanes below `lane`.
+HOST_DEVICE uint32_t lanesBelow(uint32_t lane) { return static_cast<uint32_t>((uint64_t{1} << lane) - 1); }
+
+#ifdef __CUDA_ARCH__
+
+inline constexpr uint32_t kAllLanes = 0xffffffffU;
+
+/// One value for each lane.
+template <class T> struct PerLane {
+    HOST_DEVICE T& operator[](uint32_t /*ownLane*/) { return value; }
+    HOST_DEVICE const T& operator[](uint32_t /*ownLane*/) const { return value; }
+
+    /// Another lane's value. Every lane must make the call, and none may write the value in the same step.
+    HOST_DEVICE T from(uint32_t lane) const {
+        auto words = std::bit_cast<std::array<uint32_t, sizeof(T) / 4>>(value);
+        UNROLL
+        for (uint32_t& word : words) word = __shfl_sync(kAllLanes, word, static_cast<int>(lane));
+        return std::bit_cast<T>(words);
+    }
+
+    T value;
+};
+
+namespace lanes {
+
+HOST_DEVICE uint32_t ownLane() { return threadIdx.x % kLanes; }
+
+template <class Step> HOST_DEVICE void forEach(const Step& step) {
+    step(ownLane());
+    __syncwarp();
+}
+
+/// `forEach` for the lanes in a mask. The step cannot use `from`.
+template <class Step> HOST_DEVICE void forEachIn(uint32_t mask, const Step& step) {
+    if (mask >> ownLane() & 1) step(ownLane());
+    __syncwarp();
+}
+
+/// The mask of the lanes for which `step` returns true.
+template <class Step> HOST_DEVICE uint32_t ballot(const Step& step) { return __ballot_sync(kAllLanes, step(ownLane())); }
+
+/// The least of what `step` returns.
+template <class Step> HOST_DEVICE uint32_t minimum(const Step& step) { return __reduce_min_sync(kAllLanes, step(ownLane())); }
+
+/// Moves the values of the lanes in `mask` to the first lanes, in order.
+template <class T> HOST_DEVICE void compact(uint32_t mask, PerLane<T>& values) {
+    uint32_t source = 0;
+    UNROLL
+    for (uint32_t step = kLanes / 2; step > 0; step /= 2) {
+        if (__popc(mask << (kLanes - source - step)) <= ownLane()) source += step;
+    }
+    values.value = values.from(source);
+}
+
+/// Adds to a counter once for the whole group, and returns what it held.
+HOST_DEVICE uint32_t add(uint32_t& counter, uint32_t amount) {
+    return __shfl_sync(kAllLanes, ownLane() == 0 ? atomic::add(counter, amount) : 0, 0);
+}
+
+}  // namespace lanes
+
+#else
+
+template <class T> struct PerLane {
+    T& operator[](uint32_t lane) { return values[lane]; }
+    const T& operator[](uint32_t lane) const { return values[lane]; }
+    const T& from(uint32_t lane) const { return values[lane]; }
+
+    std::array<T, kLanes> values;
+};
+
+namespace lanes {
+
+template <class Step> void forEach(const Step& step) {
+    for (uint32_t lane = 0; lane < kLanes; ++lane) step(lane);
+}
+
+template <class Step> void forEachIn(uint32_t mask, const Step& step) {
+    for (; mask != 0; mask &= mask - 1) step(static_cast<uint32_t>(lowestBit(mask)));
+}
+
+template <class Step> uint32_t ballot(const Step& step) {
+    uint32_t mask = 0;
+    forEach([&](uint32_t lane) { mask |= static_cast<uint32_t>(step(lane)) << lane; });
+    return mask;
+}
+
+template <class Step> uint32_t minimum(const Step& step) {
+    uint32_t least = kNone;
+    forEach([&](uint32_t lane) { least = min(least, step(lane)); });
+    return least;
+}
+
+template <class T> void compact(uint32_t mask, PerLane<T>& values) {
+    uint32_t target = 0;
+    forEachIn(mask, [&](uint32_t lane) { values[target++] = values[lane]; });
+}
+
+inline uint32_t add(uint32_t& counter, uint32_t amount) { return atomic::add(counter, amount); }
+
+}  // namespace lanes
+
+#endif
+
+/// A `PerLane` that can also be read a few lanes up or down, as whole vectors on the CPU. Past
+/// either end of the group it holds no particular value.
+template <class T, uint32_t Reach> struct LaneRow {
+#ifdef __CUDA_ARCH__
+    HOST_DEVICE T& operator[](uint32_t /*ownLane*/) { return value; }
+    HOST_DEVICE T above(uint32_t /*ownLane*/, uint32_t distance) const { return __shfl_down_sync(kAllLanes, value, distance); }
+    HOST_DEVICE T below(uint32_t /*ownLane*/, uint32_t distance) const { return __shfl_up_sync(kAllLanes, value, distance); }
+
+    T value;
+#else
+    T& operator[](size_t lane) { return values[Reach + lane]; }
+    T above(size_t lane, size_t distance) const { return values[Reach + lane + distance]; }
+    T below(size_t lane, size_t distance) const { return values[Reach + lane - distance]; }
+
+    std::array<T, kLanes + 2 * Reach> values;
+#endif
+};
+
+namespace lanes {
+
+/// Takes consecutive places in a queue for the lanes in `mask`, and calls `write(lane, place)` for each.
+template <class Write> HOST_DEVICE void append(uint32_t mask, uint32_t& queueSize, const Write& write) {
+    if (mask == 0) return;
+    const uint32_t first = add(queueSize, countBits(mask));
+    forEachIn(mask, [&](uint32_t lane) { write(lane, first + countBits(mask & lanesBelow(lane))); });
+}
+
+}  // namespace lanes
+}  // namespace rayloom

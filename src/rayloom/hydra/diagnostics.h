@@ -1,0 +1,48 @@
+#pragma once
+
+#include <pxr/base/tf/diagnosticMgr.h>
+#include <pxr/base/tf/stackTrace.h>
+#include <pxr/base/tf/stringUtils.h>
+
+#include <mutex>
+#include <set>
+
+#include "rayloom/hydra/convert.h"
+
+namespace rayloom::hydra {
+
+/// Collects USD's warnings and errors, and the delegate's, in place of their going to the terminal.
+class Diagnostics final : public TfDiagnosticMgr::Delegate {
+public:
+    Diagnostics() { TfDiagnosticMgr::GetInstance().AddDelegate(this); }
+    Diagnostics(const Diagnostics&) = delete;
+    Diagnostics& operator=(const Diagnostics&) = delete;
+    ~Diagnostics() override { TfDiagnosticMgr::GetInstance().RemoveDelegate(this); }
+
+    /// As one line, and only the first time.
+    void add(const std::string& message) {
+        const std::string line = TfStringJoin(TfStringTokenize(message, "\r\n\t"), " ");
+        const std::scoped_lock lock(mutex_);
+        if (seen_.insert(line).second) fresh_.push_back(line);
+    }
+
+    std::vector<std::string> take() {
+        const std::scoped_lock lock(mutex_);
+        return std::exchange(fresh_, {});
+    }
+
+    void IssueError(const TfError& error) override { add(error.GetCommentary()); }
+    void IssueWarning(const TfWarning& warning) override { add(warning.GetCommentary()); }
+    void IssueStatus(const TfStatus& /*status*/) override {}
+    void IssueFatalError(const TfCallContext& context, const std::string& message) override {
+        TfLogCrash("OpenUSD failed", message, {}, context, true);
+        _UnhandledAbort();
+    }
+
+private:
+    std::mutex mutex_;
+    std::set<std::string> seen_;
+    std::vector<std::string> fresh_;
+};
+
+}  // namespace rayloom::hydra

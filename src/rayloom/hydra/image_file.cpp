@@ -1,0 +1,116 @@
+#include "rayloom/hydra/image_file.h"
+
+#include <png.h>
+#include <pxr/base/gf/half.h>
+#include <pxr/base/tf/errorMark.h>
+#include <pxr/base/tf/stringUtils.h>
+#include <pxr/imaging/hio/image.h>
+#include <pxr/usd/ar/asset.h>
+#include <pxr/usd/ar/resolver.h>
+
+#include "rayloom/hydra/convert.h"
+
+namespace rayloom::hydra {
+namespace {
+
+/// Turns USD's own complaints into the one that the caller reports.
+[[noreturn]] void fail(TfErrorMark& complaints, const char* cause) {
+    complaints.Clear();
+    throw Error(cause);
+}
+
+HioImageSharedPtr open(const std::string& file, HioImage::SourceColorSpace colorSpace) {
+    TfErrorMark complaints;
+    if (!ArGetResolver().Resolve(file)) fail(complaints, "there is no such file");
+    if (!HioImage::IsSupportedImageFile(file)) fail(complaints, "only PNG, JPEG, EXR, HDR, BMP, TGA and AVIF can be read");
+    HioImageSharedPtr image = HioImage::OpenForReading(file, 0, 0, colorSpace, true);
+    if (!image) fail(complaints, "it is damaged, or is not what its name says");
+    if (max(image->GetWidth(), image->GetHeight()) > Image::kMostTexelsASide) {
+        throw Error(fmt::format("it is {}x{}, and the limit is {} a side", image->GetWidth(), image->GetHeight(), Image::kMostTexelsASide));
+    }
+    return image;
+}
+
+/// USD's reader drops the low byte of a 16-bit PNG.
+class DeepPng {
+public:
+    explicit DeepPng(const std::string& file) : asset_(ArGetResolver().OpenAsset(ArGetResolver().Resolve(file))) {}
+    DeepPng(const DeepPng&) = delete;
+    DeepPng& operator=(const DeepPng&) = delete;
+    ~DeepPng() { png_destroy_read_struct(&png_, &info_, nullptr); }
+
+    bool isOne() const {
+        constexpr size_t kBitDepthOffset = 24;
+        std::array<png_byte, kBitDepthOffset + 1> header{};
+        return asset_ && asset_->Read(header.data(), header.size(), 0) == header.size() && png_sig_cmp(header.data(), 0, 8) == 0 && header.back() == 16;
+    }
+
+    Image read() {
+        if (!decode()) throw Error("it is damaged");
+        Image image{static_cast<int32_t>(png_get_image_width(png_, info_)), static_cast<int32_t>(png_get_image_height(png_, info_)),
+                    png_get_channels(png_, info_), TexelType::Short};
+        for (int32_t row = image.height - 1; row >= 0; --row) {
+            const auto bytes = std::as_bytes(std::span(png_get_rows(png_, info_)[row], png_get_rowbytes(png_, info_)));
+            image.texels.insert(image.texels.end(), bytes.begin(), bytes.end());
+        }
+        return image;
+    }
+
+private:
+    bool decode() {
+        const auto jump = [](png_structp png, png_const_charp) { png_longjmp(png, 1); };
+        png_ = png_create_read_struct(PNG_LIBPNG_VER_STRING, nullptr, jump, [](png_structp, png_const_charp) {});
+        info_ = png_create_info_struct(png_);
+        if (info_ == nullptr || setjmp(png_jmpbuf(png_)) != 0) return false;  // NOLINT(modernize-avoid-setjmp-longjmp): libpng's way to fail.
+        png_set_read_fn(png_, this, [](png_structp png, png_bytep to, size_t count) {
+            auto& self = *static_cast<DeepPng*>(png_get_io_ptr(png));
+            if (self.asset_->Read(to, count, self.offset_) != count) png_error(png, "short");
+            self.offset_ += count;
+        });
+        png_read_png(png_, info_, PNG_TRANSFORM_EXPAND | PNG_TRANSFORM_SWAP_ENDIAN, nullptr);
+        return true;
+    }
+
+    std::shared_ptr<ArAsset> asset_;
+    size_t offset_ = 0;
+    png_structp png_ = nullptr;
+    png_infop info_ = nullptr;
+};
+
+}  // namespace
+
+ColorSpace detectColorSpace(const std::string& file) { return open(file, HioImage::Auto)->IsColorSpaceSRGB() ? ColorSpace::Srgb : ColorSpace::Linear; }
+
+Image readImage(const std::string& file) {
+    const HioImageSharedPtr source = open(file, HioImage::Raw);
+    if (DeepPng png(file); png.isOne()) return png.read();
+
+    Image image{source->GetWidth(), source->GetHeight(), HioGetComponentCount(source->GetFormat())};
+    const size_t count = static_cast<size_t>(image.width) * image.height * image.channels;
+    image.texels.resize(count * HioGetDataSizeOfType(source->GetFormat()));
+    HioImage::StorageSpec storage;
+    storage.width = image.width;
+    storage.height = image.height;
+    storage.format = source->GetFormat();
+    storage.flipped = true;
+    storage.data = image.texels.data();
+    TfErrorMark complaints;
+    if (!source->Read(storage)) fail(complaints, "it is damaged");
+
+    switch (HioGetHioType(storage.format)) {
+    case HioTypeUnsignedByte:
+    case HioTypeUnsignedByteSRGB: image.type = TexelType::Byte; break;
+    case HioTypeUnsignedShort: image.type = TexelType::Short; break;
+    case HioTypeHalfFloat: {
+        std::vector<std::byte> widened(count * sizeof(float));
+        std::copy_n(reinterpret_cast<const GfHalf*>(image.texels.data()), count, reinterpret_cast<float*>(widened.data()));
+        image.texels = std::move(widened);
+        [[fallthrough]];
+    }
+    case HioTypeFloat: image.type = TexelType::Float; break;
+    default: throw Error("its channels are of a type that is not supported");
+    }
+    return image;
+}
+
+}  // namespace rayloom::hydra

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+
+#include "rayloom/render/renderer.h"
+
+namespace rayloom::hydra {
+
+/// What the delegate's render settings say.
+struct Options {
+    static constexpr int kMostRefineLevel = 8;
+
+    std::string device = "auto";
+    int samples = 128;
+    int bounces = RenderSettings::kUnlimitedBounces;
+    int seed = 0;
+    /// The least level of subdivision. A host's complexity can ask for more.
+    int refineLevel = 0;
+    /// Trees that build sooner and trace slower.
+    bool fastBuild = false;
+    bool depthOfField = true;
+    bool showDomes = true;
+    /// Whether a dome that the camera sees counts towards alpha.
+    bool opaqueDomes = true;
+    /// A change of it starts a new frame for the motion output, even if nothing has moved.
+    int frame = 0;
+
+    bool operator==(const Options&) const = default;
+};
+
+}  // namespace rayloom::hydra

@@ -1,0 +1,29 @@
+// Hydra's AOVs, and the conventions that they follow.
+#pragma once
+
+#include <pxr/base/gf/rect2i.h>
+#include <pxr/imaging/hd/aov.h>
+
+#include "rayloom/hydra/convert.h"
+#include "rayloom/render/renderer.h"
+
+namespace rayloom::hydra {
+
+/// The renderer's output that a Hydra AOV is made from. Nothing for one that is not supported.
+std::optional<Aov> sourceOf(const TfToken& aovName);
+/// The Hydra AOV that is this output as it stands.
+TfToken nameOf(Aov aov);
+HdAovDescriptor describeAov(const TfToken& aovName);
+
+struct OutputFrame {
+    /// The part of the buffers that is rendered, with y going down.
+    GfRect2i window;
+    GfMatrix4d worldToView, projection;
+    /// Whether every pixel counts as covered, as by a dome.
+    bool opaque;
+};
+
+/// Reads one output back from the device into the binding's buffer.
+void writeOutput(Renderer& renderer, const HdRenderPassAovBinding& binding, const OutputFrame& frame);
+
+}  // namespace rayloom::hydra

@@ -1,0 +1,33 @@
+// A mesh on its way from USD's polygons to triangles.
+#pragma once
+
+#include <pxr/imaging/pxOsd/meshTopology.h>
+
+#include "rayloom/hydra/primvars.h"
+#include "rayloom/scene/mesh.h"
+
+namespace rayloom::hydra {
+
+/// Every index in it is in range.
+struct Polygons {
+    std::vector<Vec3> points;
+    VtIntArray sizes;
+    VtIntArray corners;
+    /// For each polygon. One whose `face` is `kNone` is a hole. Uniform primvars go by `face`.
+    std::vector<TriangleSource> sources;
+    std::vector<Primvar> primvars;
+};
+
+/// Refines uniformly, by the scheme and tags of `topology`. Throws if OpenSubdiv refuses, or past the limit on size.
+Polygons subdivide(const Polygons& coarse, const PxOsdMeshTopology& topology, int levels);
+
+/// Adds normals that average the polygons around each point. With `keepEdges`, not across sharp turns.
+void addSmoothNormals(Polygons& polygons, bool keepEdges);
+
+/// Concave polygons come out right. `reverse` turns the winding round.
+Mesh triangulate(Polygons polygons, bool reverse);
+
+/// Perpendicular to a polygon, and twice as long as its area. Zero if a point is not finite.
+Vec3d polygonNormal(std::span<const Vec3> points, std::span<const int> corners);
+
+}  // namespace rayloom::hydra

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <pxr/imaging/hd/renderPass.h>
+
+#include "rayloom/hydra/outputs.h"
+#include "rayloom/hydra/session.h"
+
+namespace rayloom::hydra {
+
+/// Each execution commits the edits, shows the picture so far, and leaves the render thread to go on
+/// with it. After an edit it takes the first sample itself, so no stale picture is ever shown.
+class RenderPass final : public HdRenderPass {
+public:
+    RenderPass(HdRenderIndex* index, const HdRprimCollection& collection, Session& session) : HdRenderPass(index, collection), session_(&session) {}
+    ~RenderPass() override;
+
+    bool IsConverged() const override { return converged_; }
+    /// As of the last execution that had something to draw into.
+    const Camera& camera() const { return camera_; }
+
+private:
+    void _Execute(const HdRenderPassStateSharedPtr& state, const TfTokenVector& renderTags) override;
+    void draw(const HdRenderPassState& state, const TfTokenVector& renderTags, const HdRenderPassAovBindingVector& bindings);
+    void advance(uint32_t samples);
+
+    Session* session_;
+    /// Keeps the renderer's scene alive when the session moves to another device.
+    std::shared_ptr<Scene> scene_;
+    std::unique_ptr<Renderer> renderer_;
+    Camera camera_;
+    bool converged_ = false;
+
+    /// What the buffers hold.
+    struct Shown {
+        HdRenderPassAovBindingVector bindings;
+        GfRect2i window;
+        Camera camera;
+        Options options;
+        uint64_t sceneVersion = 0;
+
+        bool operator==(const Shown&) const = default;
+    };
+    Shown shown_;
+    uint64_t shownWaves_ = 0;
+};
+
+}  // namespace rayloom::hydra

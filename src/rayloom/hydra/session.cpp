@@ -1,0 +1,162 @@
+#include "rayloom/hydra/session.h"
+
+#include <tbb/parallel_for_each.h>
+#include <tbb/parallel_sort.h>
+
+#include "rayloom/device/stopwatch.h"
+#include "rayloom/hydra/light_prim.h"
+#include "rayloom/hydra/shape.h"
+
+namespace rayloom::hydra {
+namespace {
+
+template <class Prim, class PathOf> std::vector<Prim*> sortedByPath(const std::unordered_set<Prim*>& prims, const PathOf& pathOf) {
+    std::vector<Prim*> sorted(prims.begin(), prims.end());
+    tbb::parallel_sort(sorted, [&](const Prim* a, const Prim* b) { return pathOf(*a) < pathOf(*b); });
+    return sorted;
+}
+
+}  // namespace
+
+bool PassFilter::admits(const HdRprim& prim) const {
+    const auto holdsPrim = [&](const SdfPath& path) { return prim.GetId().HasPrefix(path); };
+    return (tags.empty() || std::ranges::count(tags, prim.GetRenderTag()) > 0) && std::ranges::any_of(roots, holdsPrim) && std::ranges::none_of(excluded, holdsPrim);
+}
+
+Session::Session() {
+    thread_.SetRenderCallback([this] {
+        guarded([this] {
+            for (; samplesDone_ < samplesWanted_ && !thread_.IsStopRequested(); samplesDone_ = renderer_->sampleCount()) {
+                // Waves grow with the picture, so that the first ones, which an edit is likeliest to cut short, are brief.
+                renderer_->addWave(clamp(samplesDone_.load(), 1U, samplesWanted_ - samplesDone_));
+                scene_->device().synchronize();
+            }
+        });
+    });
+    thread_.StartThread();
+}
+
+Session::~Session() { thread_.StopThread(); }
+
+void Session::enqueue(Shape* shape) {
+    const std::scoped_lock lock(mutex_);
+    shapes_.insert(shape);
+    dirtyShapes_.insert(shape);
+}
+
+void Session::enqueue(LightPrim* light) {
+    const std::scoped_lock lock(mutex_);
+    lights_.insert(light);
+    dirtyLights_.insert(light);
+}
+
+void Session::remove(Shape* shape) {
+    stopRendering();
+    guarded([&] { shape->withdraw(); });
+    shapes_.erase(shape);
+    dirtyShapes_.erase(shape);
+}
+
+void Session::remove(LightPrim* light) {
+    stopRendering();
+    if (scene_) guarded([&] { light->withdraw(*scene_); });
+    lights_.erase(light);
+    dirtyLights_.erase(light);
+}
+
+void Session::adopt(const Options& options, const PassFilter& filter) {
+    const bool newDevice = !scene_ || options.device != options_.device;
+    if (newDevice) {
+        auto fresh = std::make_shared<Scene>(openDevice(options.device));
+        for (Shape* shape : shapes_) shape->withdraw();
+        for (LightPrim* light : lights_) light->withdraw(scene_ ? *scene_ : *fresh);
+        materials_.forgetScene();
+        neutralDome_.reset();
+        scene_ = std::move(fresh);
+    }
+    if (newDevice || options.refineLevel != options_.refineLevel) {
+        for (Shape* shape : shapes_) shape->markDirty(Shape::kEverything);
+    }
+    if (newDevice || options.showDomes != options_.showDomes) {
+        dirtyLights_ = lights_;
+        if (neutralDome_) scene_->lights().removeEnvironment(*std::exchange(neutralDome_, {}));
+    }
+    if (std::exchange(options_, options).fastBuild != options.fastBuild || newDevice) {
+        scene_->geometry().setBuildOptions({.preset = options.fastBuild ? BuildPreset::FastBuild : BuildPreset::FastTrace});
+    }
+    if (filter == filter_) return;
+    filter_ = filter;
+    for (Shape* shape : shapes_) {
+        if (shape->shouldShow() != shape->isShown()) shape->markDirty(Shape::kPlacement);
+    }
+}
+
+void Session::commit(const Options& options, const PassFilter& filter) {
+    stopRendering();
+    Stopwatch watch;
+    adopt(options, filter);
+    timings_["device"] += watch.lap();
+
+    const std::vector<Shape*> shapes = sortedByPath(dirtyShapes_, [](const Shape& shape) -> const SdfPath& { return shape.prim().GetId(); });
+    for (Shape* shape : shapes) shape->chooseMaterials();
+    materials_.commit(*scene_, warnings_);
+    for (LightPrim* light : sortedByPath(dirtyLights_, std::mem_fn(&LightPrim::GetId))) light->apply(*this);
+    dirtyLights_ = {};
+    timings_["textures"] += watch.lap();
+
+    tbb::parallel_for_each(shapes, std::mem_fn(&Shape::prepare));
+    timings_["tessellate"] += watch.lap();
+    for (Shape* shape : shapes) shape->apply(*scene_);
+    // Unlike `clear`, this does not take as long as the set was ever large.
+    dirtyShapes_ = std::unordered_set<Shape*>();
+    timings_["upload"] += watch.lap();
+
+    scene_->commit();
+    keepSceneLit();
+    timings_["build"] += watch.lap();
+}
+
+void Session::keepSceneLit() {
+    Lights& lights = scene_->lights();
+    const bool dark = lights.emissiveTriangleCount() == 0 && std::ranges::none_of(lights_, &LightPrim::isPresent);
+    if (dark == neutralDome_.has_value()) return;
+    if (neutralDome_) {
+        lights.removeEnvironment(*neutralDome_);
+        neutralDome_.reset();
+    } else {
+        neutralDome_ = lights.addEnvironment({.cameraVisible = options_.showDomes});
+    }
+    scene_->commit();
+}
+
+void Session::startRendering(Renderer& renderer, uint32_t samples) {
+    renderer_ = &renderer;
+    samplesWanted_ = samples;
+    samplesDone_ = renderer.sampleCount();
+    thread_.StartRender();
+}
+
+bool Session::guarded(const std::function<void()>& work) {
+    try {
+        work();
+        return true;
+    } catch (const std::exception& error) {
+        failure_ = error.what();
+        // A warning, since an error becomes an exception in a Python host.
+        if (std::exchange(lastReported_, failure_) != failure_) TF_WARN("%s%s", kFailurePrefix, failure_.c_str());
+        return false;
+    }
+}
+
+LinkGroup Session::linkGroup(const TfToken& category) {
+    if (category.IsEmpty()) return LinkGroup::Everything;
+    return linkGroups_.try_emplace(category, LinkGroup{static_cast<uint32_t>(linkGroups_.size())}).first->second;
+}
+
+Membership Session::membership(const TfTokenVector& categories) {
+    std::vector<LinkGroup> groups;
+    for (const TfToken& category : categories) groups.push_back(linkGroup(category));
+    return scene_->links().membership(std::move(groups));
+}
+
+}  // namespace rayloom::hydra

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <pxr/imaging/hd/renderDelegate.h>
+#include <pxr/imaging/hd/renderThread.h>
+
+#include <unordered_set>
+
+#include "rayloom/hydra/material_library.h"
+#include "rayloom/hydra/options.h"
+#include "rayloom/hydra/warnings.h"
+
+namespace rayloom::hydra {
+
+class LightPrim;
+
+/// Which prims a render pass draws.
+struct PassFilter {
+    TfTokenVector tags;
+    SdfPathVector roots, excluded;
+    /// Hydra's count of changes to prims' tags.
+    unsigned tagVersion = 0;
+
+    bool admits(const HdRprim& prim) const;
+    bool operator==(const PassFilter&) const = default;
+};
+
+/// What a delegate's prims and passes share: the scene, the edits that wait for it, and the thread
+/// that renders it. The scene and its device are used by one thread at a time: whoever touches them
+/// calls `stopRendering` first.
+class Session final : public HdRenderParam {
+public:
+    /// Starts the warning that reports a failure.
+    static constexpr const char* kFailurePrefix = "Rayloom cannot render: ";
+
+    Session();
+    ~Session() override;
+
+    /// Thread-safe.
+    void enqueue(Shape* shape);
+    void enqueue(LightPrim* light);
+    void remove(Shape* shape);
+    void remove(LightPrim* light);
+
+    bool hasEdits() const { return !dirtyShapes_.empty() || !dirtyLights_.empty(); }
+    /// Takes all waiting edits into the scene, and commits it.
+    void commit(const Options& options, const PassFilter& filter);
+
+    /// Adds samples on the render thread until each pixel has `samples`. `renderer` must last until it stops.
+    void startRendering(Renderer& renderer, uint32_t samples);
+    void stopRendering() { thread_.StopRender(); }
+    bool isRendering() { return thread_.IsRendering(); }
+    /// Thread-safe.
+    uint32_t samplesDone() const { return samplesDone_; }
+
+    /// Runs `work`. If it throws, the host hears of it once, and the message is kept for `takeFailure`.
+    bool guarded(const std::function<void()>& work);
+    std::string takeFailure() { return std::exchange(failure_, {}); }
+
+    /// Null until the first commit. A change of device replaces it.
+    const std::shared_ptr<Scene>& scene() const { return scene_; }
+    const Options& options() const { return options_; }
+    const PassFilter& filter() const { return filter_; }
+    MaterialLibrary& materials() { return materials_; }
+    Warnings& warnings() { return warnings_; }
+    /// Whether the stage has no light of its own, so that a white dome lights it.
+    bool hasNeutralDome() const { return neutralDome_.has_value(); }
+    /// Milliseconds spent so far on each stage of commits.
+    const std::map<std::string, double>& timings() const { return timings_; }
+
+    /// For the name of a light-linking collection; an empty one is everything.
+    LinkGroup linkGroup(const TfToken& category);
+    Membership membership(const TfTokenVector& categories);
+
+private:
+    void adopt(const Options& options, const PassFilter& filter);
+    void keepSceneLit();
+
+    Options options_;
+    PassFilter filter_;
+    std::shared_ptr<Scene> scene_;
+    MaterialLibrary materials_;
+    Warnings warnings_;
+    std::map<TfToken, LinkGroup> linkGroups_;
+    std::optional<EnvironmentId> neutralDome_;
+    std::map<std::string, double> timings_;
+
+    std::mutex mutex_;
+    std::unordered_set<Shape*> shapes_, dirtyShapes_;
+    std::unordered_set<LightPrim*> lights_, dirtyLights_;
+
+    std::string failure_, lastReported_;
+    Renderer* renderer_ = nullptr;
+    uint32_t samplesWanted_ = 0;
+    std::atomic<uint32_t> samplesDone_ = 0;
+    HdRenderThread thread_;
+};
+
+}  // namespace rayloom::hydra

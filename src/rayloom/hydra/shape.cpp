@@ -1,0 +1,188 @@
+#include "rayloom/hydra/shape.h"
+
+#include <pxr/imaging/hd/tokens.h>
+
+#include "rayloom/hydra/session.h"
+
+namespace rayloom::hydra {
+namespace {
+
+template <class T> bool sameBytes(const std::vector<T>& a, const std::vector<T>& b) {
+    return std::ranges::equal(std::as_bytes(std::span(a)), std::as_bytes(std::span(b)));
+}
+
+}  // namespace
+
+void Shape::sync(HdSceneDelegate& delegate, HdDirtyBits bits, std::optional<Topology> topology) {
+    using Tracker = HdChangeTracker;
+    const SdfPath& id = prim_->GetId();
+    uint32_t dirty = kPlacement;
+    if (topology) {
+        topology_ = *std::move(topology);
+        dirty |= kEverything;
+    }
+    if (Tracker::IsAnyPrimvarDirty(bits, id)) {
+        primvars_ = readPrimvars(delegate, id);
+        dirty |= kEverything;
+    }
+    if ((bits & Tracker::DirtyDisplayStyle) != 0) {
+        const int level = delegate.GetDisplayStyle(id).refineLevel;
+        if (std::exchange(refineLevel_, level) != level) dirty |= kEverything;
+    }
+    if ((bits & (Tracker::DirtyMaterialId | Tracker::DirtyDoubleSided | Tracker::DirtyPrimID)) != 0) {
+        doubleSided_ = delegate.GetDoubleSided(id);
+        dirty |= kLook;
+    }
+    if ((bits & Tracker::DirtyTransform) != 0) transform_ = toAffine(delegate.GetTransform(id));
+    if ((bits & Tracker::DirtyCategories) != 0) categories_ = delegate.GetCategories(id);
+    if ((bits & (Tracker::DirtyInstancer | Tracker::DirtyInstanceIndex | Tracker::DirtyCategories)) != 0) {
+        instances_ = Instances::read(delegate, prim_->GetInstancerId(), id);
+        dirty |= kLook;
+    }
+    markDirty(dirty);
+}
+
+void Shape::markDirty(uint32_t what) {
+    dirty_ |= what;
+    session_->enqueue(this);
+}
+
+bool Shape::shouldShow() const { return prim_->IsVisible() && session_->filter().admits(*prim_); }
+
+void Shape::chooseMaterials() {
+    shown_ = shouldShow();
+    if (!shown_ || (dirty_ & kLook) == 0) return;
+    MaterialLibrary& library = session_->materials();
+    releaseMaterials();
+    materials_ = {prim_->GetMaterialId()};
+    if (const auto* mesh = std::get_if<HdMeshTopology>(&topology_)) {
+        for (const HdGeomSubset& subset : mesh->GetGeomSubsets()) materials_.push_back(subset.materialId.IsEmpty() ? materials_.front() : subset.materialId);
+    }
+
+    TfTokenVector wanted;
+    const auto use = [&](const SdfPath& path) {
+        usedMaterials_.push_back(path);
+        std::ranges::copy(library.use(path, this), std::back_inserter(wanted));
+    };
+    for (SdfPath& path : materials_) {
+        if (!path.IsEmpty()) use(path);
+        if (library.isUsable(path)) continue;
+        path = MaterialLibrary::displayMaterial(primvars_.contains(HdTokens->displayOpacity) || instances_.hasPrimvar(HdTokens->displayOpacity));
+        use(path);
+    }
+    std::ranges::sort(wanted);
+    wanted.erase(std::ranges::unique(wanted).begin(), wanted.end());
+    if (std::exchange(wantedPrimvars_, wanted) != wanted) dirty_ |= kGeometry;
+}
+
+void Shape::releaseMaterials() {
+    for (const SdfPath& path : std::exchange(usedMaterials_, {})) session_->materials().stopUsing(path, this);
+}
+
+void Shape::prepare() {
+    if (!shown_) return;
+    try {
+        if ((dirty_ & kGeometry) != 0) prepareGeometry();
+        preparePlacement();
+    } catch (const std::exception& error) {
+        problems_.push_back(fmt::format("it is left out: {}", error.what()));
+        objectTransforms_.clear();
+    }
+}
+
+void Shape::prepareGeometry() {
+    tessellation_ = {.copies = {}};
+    const TessellationInput input{primvars_, wantedPrimvars_, max(refineLevel_, session_->options().refineLevel), problems_};
+    tessellation_ = std::visit([&](const auto& topology) { return tessellate(topology, input); }, topology_);
+}
+
+void Shape::preparePlacement() {
+    const size_t copies = tessellation_.copies.size();
+    const size_t count = instances_.count(copies) * copies;
+    objectTransforms_.clear();
+    objectTransforms_.reserve(count);
+    for (const AffineD& instance : instances_.transforms(problems_)) {
+        const AffineD placed = instance * transform_;
+        for (const AffineD& copy : tessellation_.copies) objectTransforms_.push_back(placed * copy);
+        if (!placed.isFinite() && problems_.empty()) problems_.emplace_back("it is left out where its transform is not finite");
+    }
+    if ((dirty_ & kLook) == 0) return;
+    for (const Primvar& primvar : tessellation_.copyPrimvars) {
+        objectAttributes_.push_back(primvar.gather(Rate::Instance, count, [&](size_t i) { return i % copies; }));
+    }
+    for (const TfToken& name : wantedPrimvars_) {
+        if (const std::optional<Primvar> primvar = instances_.primvar(name, problems_)) {
+            objectAttributes_.push_back(primvar->gather(Rate::Instance, count, [&](size_t i) { return i / copies; }));
+        }
+    }
+}
+
+void Shape::apply(Scene& scene) {
+    // A hidden prim keeps its mesh and tree, and puts off any other work until it is shown.
+    if (shown_ && (dirty_ & kGeometry) != 0) applyGeometry(scene.geometry());
+    if (shown_ && (dirty_ & kLook) != 0) applyLook(scene);
+    applyPlacement(scene);
+    if (shown_) dirty_ = 0;
+    session_->warnings().report(prim_->GetId(), std::exchange(problems_, {}));
+}
+
+void Shape::applyGeometry(Geometry& geometry) {
+    Mesh fresh = std::exchange(tessellation_.mesh, {});
+    if (mesh_ == MeshId::None) {
+        mesh_ = geometry.addMesh(std::move(fresh));
+        return;
+    }
+    const Mesh& current = geometry.mesh(mesh_);
+    if (fresh.points.size() != current.points.size() || !sameBytes(fresh.triangles, current.triangles) || !sameBytes(fresh.sources, current.sources)) {
+        return geometry.setMesh(mesh_, std::move(fresh));
+    }
+    if (!sameBytes(fresh.points, current.points)) geometry.setPoints(mesh_, std::move(fresh.points));
+    geometry.setAttributes(mesh_, fresh.attributes);
+}
+
+void Shape::applyLook(Scene& scene) {
+    Appearance look{.prim = static_cast<uint32_t>(prim_->GetPrimId()), .doubleSided = doubleSided_, .attributes = std::exchange(objectAttributes_, {})};
+    for (const SdfPath& path : materials_) look.materials.push_back(session_->materials().idOf(path));
+    if (appearance_ == AppearanceId::None) {
+        appearance_ = scene.materials().addAppearance(look);
+    } else {
+        scene.materials().setAppearance(appearance_, look);
+    }
+}
+
+void Shape::applyPlacement(Scene& scene) {
+    Geometry& geometry = scene.geometry();
+    const std::vector<AffineD> transforms = std::exchange(objectTransforms_, {});
+    for (; objects_.size() > transforms.size(); objects_.pop_back()) geometry.removeObject(objects_.back());
+
+    const TfTokenVector ownCategories(categories_.begin(), categories_.end());
+    const bool linksVary = instances_.hasCategories();
+    Object object{.mesh = mesh_, .appearance = appearance_, .links = session_->membership(ownCategories)};
+    for (uint32_t i = 0; i < transforms.size(); ++i) {
+        object.transform = transforms[i];
+        object.instance = i;
+        if (linksVary) {
+            TfTokenVector categories = ownCategories;
+            instances_.addCategories(i / tessellation_.copies.size(), categories);
+            object.links = session_->membership(categories);
+        }
+        if (i == objects_.size()) {
+            objects_.push_back(geometry.addObject(object));
+        } else if (geometry.object(objects_[i]) != object) {
+            geometry.setObject(objects_[i], object);
+        }
+    }
+}
+
+void Shape::withdraw() {
+    releaseMaterials();
+    dirty_ = kEverything;
+    shown_ = false;
+    if (Scene* scene = session_->scene().get()) {
+        for (const ObjectId object : std::exchange(objects_, {})) scene->geometry().removeObject(object);
+        if (mesh_ != MeshId::None) scene->geometry().removeMesh(std::exchange(mesh_, MeshId::None));
+        if (appearance_ != AppearanceId::None) scene->materials().removeAppearance(std::exchange(appearance_, AppearanceId::None));
+    }
+}
+
+}  // namespace rayloom::hydra

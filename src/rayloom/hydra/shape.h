@@ -1,0 +1,86 @@
+#pragma once
+
+#include <pxr/imaging/hd/rprim.h>
+
+#include <variant>
+
+#include "rayloom/hydra/instancer.h"
+#include "rayloom/hydra/tessellate.h"
+#include "rayloom/scene/scene.h"
+
+namespace rayloom::hydra {
+
+class Session;
+
+/// A drawable prim's way into the scene. Hydra's parallel sync only gathers its data. The session then
+/// takes all dirty shapes through the three steps below in the order of their paths, so that ids repeat.
+class Shape {
+public:
+    using Topology = std::variant<HdMeshTopology, HdBasisCurvesTopology, PointCloud, Volume>;
+
+    static constexpr uint32_t kGeometry = 1;
+    static constexpr uint32_t kLook = 2;
+    static constexpr uint32_t kPlacement = 4;
+    static constexpr uint32_t kEverything = kGeometry | kLook | kPlacement;
+
+    Shape(Session& session, const HdRprim& prim) : session_(&session), prim_(&prim) {}
+
+    /// `topology` is set if it has changed.
+    void sync(HdSceneDelegate& delegate, HdDirtyBits bits, std::optional<Topology> topology);
+    void markDirty(uint32_t what);
+
+    /// Says which materials it needs. Not thread-safe.
+    void chooseMaterials();
+    /// The heavy work, which does not touch the scene.
+    void prepare();
+    /// Not thread-safe.
+    void apply(Scene& scene);
+
+    /// Takes all that it has put into the scene out again.
+    void withdraw();
+
+    const HdRprim& prim() const { return *prim_; }
+    /// Whether the last commit drew it, and whether the next one would.
+    bool isShown() const { return shown_; }
+    bool shouldShow() const;
+
+private:
+    void prepareGeometry();
+    void preparePlacement();
+    void applyGeometry(Geometry& geometry);
+    void applyLook(Scene& scene);
+    void applyPlacement(Scene& scene);
+    void releaseMaterials();
+
+    Session* session_;
+    const HdRprim* prim_;
+    uint32_t dirty_ = 0;
+    bool shown_ = false;
+
+    // What Hydra said.
+    Topology topology_;
+    RawPrimvars primvars_;
+    Instances instances_;
+    AffineD transform_ = AffineD::identity();
+    VtArray<TfToken> categories_;
+    int refineLevel_ = 0;
+    bool doubleSided_ = false;
+
+    /// By subset.
+    SdfPathVector materials_;
+    /// Those, and any that they stand in for.
+    SdfPathVector usedMaterials_;
+    TfTokenVector wantedPrimvars_;
+
+    // From `prepare` to `apply`.
+    Tessellation tessellation_;
+    std::vector<AffineD> objectTransforms_;
+    std::vector<Attribute> objectAttributes_;
+    Problems problems_;
+
+    MeshId mesh_ = MeshId::None;
+    AppearanceId appearance_ = AppearanceId::None;
+    std::vector<ObjectId> objects_;
+};
+
+}  // namespace rayloom::hydra

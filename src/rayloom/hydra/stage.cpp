@@ -1,0 +1,278 @@
+#include "rayloom/hydra/stage.h"
+
+#include <pxr/base/arch/symbols.h>
+#include <pxr/base/plug/registry.h>
+#include <pxr/imaging/hd/camera.h>
+#include <pxr/imaging/hd/engine.h>
+#include <pxr/imaging/hd/pluginRenderDelegateUniqueHandle.h>
+#include <pxr/imaging/hd/renderIndex.h>
+#include <pxr/imaging/hd/renderPassState.h>
+#include <pxr/imaging/hd/rendererPluginRegistry.h>
+#include <pxr/imaging/hd/rprim.h>
+#include <pxr/imaging/hd/task.h>
+#include <pxr/usd/ar/resolverContextBinder.h>
+#include <pxr/usdImaging/usdImaging/sceneIndices.h>
+#include <pxr/usdImaging/usdImaging/stageSceneIndex.h>
+
+#include <fstream>
+#include <thread>
+
+#include "rayloom/device/stopwatch.h"
+#include "rayloom/hydra/diagnostics.h"
+#include "rayloom/hydra/render_buffer.h"
+#include "rayloom/hydra/render_pass.h"
+#include "rayloom/hydra/settings.h"
+#include "rayloom/hydra/stage_view.h"
+
+namespace rayloom::hydra {
+namespace {
+
+/// Takes a camera that is not a prim.
+class PassState final : public HdRenderPassState {
+public:
+    GfMatrix4d GetWorldToViewMatrix() const override { return freeCamera ? freeCamera->worldToView : HdRenderPassState::GetWorldToViewMatrix(); }
+    GfMatrix4d GetProjectionMatrix() const override {
+        return freeCamera ? GetFraming().ApplyToProjectionMatrix(freeCamera->projection, CameraUtilFit) : HdRenderPassState::GetProjectionMatrix();
+    }
+
+    std::optional<FreeCamera> freeCamera;
+};
+
+class DrawTask final : public HdTask {
+public:
+    DrawTask(HdRenderPassSharedPtr pass, TfTokenVector tags) : HdTask(SdfPath::EmptyPath()), pass(std::move(pass)), tags_(std::move(tags)) {}
+
+    void Sync(HdSceneDelegate* /*delegate*/, HdTaskContext* /*context*/, HdDirtyBits* bits) override {
+        pass->Sync();
+        *bits = HdChangeTracker::Clean;
+    }
+    void Prepare(HdTaskContext* /*context*/, HdRenderIndex* index) override {
+        state->SetCamera(camera.IsEmpty() ? nullptr : static_cast<const HdCamera*>(index->GetSprim(HdPrimTypeTokens->camera, camera)));
+    }
+    void Execute(HdTaskContext* /*context*/) override { pass->Execute(state, tags_); }
+    const TfTokenVector& GetRenderTags() const override { return tags_; }
+
+    HdRenderPassSharedPtr pass;
+    std::shared_ptr<PassState> state = std::make_shared<PassState>();
+    SdfPath camera;
+
+private:
+    TfTokenVector tags_;
+};
+
+UsdStageRefPtr openStage(const std::filesystem::path& file, Diagnostics& diagnostics) {
+    const auto fail = [&](const std::string& cause) { return Error(fmt::format("cannot read '{}': {}", file.string(), cause)); };
+    if (!std::ifstream(file)) throw fail(std::generic_category().message(errno));
+    if (std::filesystem::is_directory(file)) throw fail("it is a folder");
+    if (!UsdStage::IsSupportedFile(file.string())) throw fail("its name does not end in .usd, .usda, .usdc or .usdz");
+    const UsdStageRefPtr stage = UsdStage::Open(file.string());
+    if (stage) return stage;
+    const std::vector<std::string> causes = diagnostics.take();
+    throw fail(causes.empty() ? "it is not a USD file" : causes.front());
+}
+
+std::vector<std::byte> topRowFirst(RenderBuffer& buffer) {
+    const size_t rowBytes = buffer.GetWidth() * HdDataSizeOfFormat(buffer.GetFormat());
+    const auto* rows = static_cast<const std::byte*>(buffer.Map());
+    std::vector<std::byte> bytes;
+    bytes.reserve(rowBytes * buffer.GetHeight());
+    for (size_t row = buffer.GetHeight(); row-- > 0;) bytes.insert(bytes.end(), rows + row * rowBytes, rows + (row + 1) * rowBytes);
+    buffer.Unmap();
+    return bytes;
+}
+
+}  // namespace
+
+std::filesystem::path pluginFolder() {
+    std::string library;
+    ArchGetAddressInfo(reinterpret_cast<void*>(&pluginFolder), &library, nullptr, nullptr, nullptr);
+    return std::filesystem::canonical(library).parent_path().parent_path() / "plugin/usd/hdRayloom/resources";
+}
+
+/// In the order of their making; each needs those before it.
+struct Stage::Parts {
+    Diagnostics diagnostics;
+    UsdStageRefPtr stage;
+    StageDefaults defaults;
+    SdfPathVector cameras;
+    UsdTimeCode time = UsdTimeCode::EarliestTime();
+    std::optional<View> view;
+    std::map<std::string, double> timings;
+
+    HdPluginRenderDelegateUniqueHandle delegate;
+    UsdImagingSceneIndices indices;
+    std::unique_ptr<HdRenderIndex> index;
+    std::shared_ptr<DrawTask> task;
+
+    Session& session() const {
+        if (!delegate) throw Error("the stage has not been updated yet");
+        return *static_cast<Session*>(delegate->GetRenderParam());
+    }
+
+    void startHydra() {
+        PlugRegistry::GetInstance().RegisterPlugins(pluginFolder().string() + "/");
+        delegate = HdRendererPluginRegistry::GetInstance().CreateRenderDelegate(TfToken("HdRayloomRendererPlugin"));
+        if (!delegate) throw Error(fmt::format("cannot load the Hydra plugin from '{}'", pluginFolder().string()));
+        index.reset(HdRenderIndex::New(delegate.Get(), {}));
+        indices = UsdImagingCreateSceneIndices({.stage = stage});
+        indices.stageSceneIndex->SetTime(time);
+        index->InsertSceneIndex(indices.finalSceneIndex, SdfPath::AbsoluteRootPath());
+        const HdRprimCollection everything(HdTokens->geometry, HdReprSelector(HdReprTokens->smoothHull));
+        task = std::make_shared<DrawTask>(delegate->CreateRenderPass(index.get(), everything), defaults.renderTags);
+    }
+
+    /// Adds the time that the session does not account for to `stage`.
+    void execute(const HdRenderPassAovBindingVector& bindings, const char* stageName) {
+        Stopwatch watch;
+        const ArResolverContextBinder binder(stage->GetPathResolverContext());
+        if (!delegate) startHydra();
+        const double before = sessionTotal();
+        writeSettings(defaults.options, *delegate.Get());
+        indices.stageSceneIndex->ApplyPendingUpdates();
+        indices.stageSceneIndex->SetTime(time);
+        task->state->SetAovBindings(bindings);
+        HdTaskSharedPtrVector tasks{task};
+        HdEngine().Execute(index.get(), &tasks);
+        timings[stageName] += watch.lap() - (sessionTotal() - before);
+        if (!session().isRendering()) throwIfFailed();
+    }
+
+    double sessionTotal() const {
+        double total = 0;
+        for (const auto& [name, milliseconds] : session().timings()) total += milliseconds;
+        return total;
+    }
+
+    void throwIfFailed() {
+        const std::string failure = session().takeFailure();
+        if (failure.empty()) return;
+        for (const std::string& warning : diagnostics.take()) {
+            if (!warning.starts_with(Session::kFailurePrefix)) earlierWarnings.push_back(warning);
+        }
+        throw Error(failure);
+    }
+
+    void waitForSamples(const std::function<void(uint32_t)>& progress) {
+        Stopwatch watch;
+        for (uint32_t told = 0; session().isRendering(); std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
+            if (const uint32_t done = session().samplesDone(); progress && std::exchange(told, done) != done) progress(done);
+        }
+        timings["render"] += watch.lap();
+        throwIfFailed();
+    }
+
+    std::vector<std::string> earlierWarnings;
+};
+
+Stage::Stage(const std::filesystem::path& file) : parts_(std::make_unique<Parts>()) {
+    Stopwatch watch;
+    Parts& parts = *parts_;
+    parts.stage = openStage(file, parts.diagnostics);
+    parts.defaults = readDefaults(parts.stage);
+    StageSurvey survey = surveyStage(parts.stage);
+    parts.cameras = std::move(survey.cameras);
+    for (const std::string& warning : survey.warnings) parts.diagnostics.add(warning);
+    if (const auto range = frameRange()) parts.time = range->first;
+    parts.timings["open"] = watch.lap();
+}
+
+Stage::~Stage() = default;
+
+Options& Stage::options() { return parts_->defaults.options; }
+std::string Stage::productName() const { return parts_->defaults.productName; }
+
+std::vector<std::string> Stage::cameras() const {
+    std::vector<std::string> paths;
+    for (const SdfPath& path : parts_->cameras) paths.push_back(path.GetString());
+    return paths;
+}
+
+std::optional<std::pair<double, double>> Stage::frameRange() const {
+    if (!parts_->stage->HasAuthoredTimeCodeRange()) return {};
+    return std::pair(parts_->stage->GetStartTimeCode(), parts_->stage->GetEndTimeCode());
+}
+
+View Stage::setView(const ViewRequest& request) {
+    const View view = chooseView(parts_->stage, parts_->defaults, parts_->cameras, request, parts_->time);
+    parts_->view = view;
+    if (parts_->task) parts_->task->state->freeCamera.reset();
+    return view;
+}
+
+void Stage::setFrame(double frame) {
+    parts_->time = frame;
+    ++options().frame;
+}
+
+void Stage::update() { parts_->execute({}, "sync"); }
+
+Picture Stage::render(std::span<const Aov> outputs, const std::function<void(uint32_t)>& progress) {
+    Parts& parts = *parts_;
+    const View view = parts.view ? *parts.view : setView({});
+    const CameraUtilFraming framing = framingOf(parts.defaults, view.size);
+    // Later edits are left to the pass, which must see the old positions first if there is to be motion.
+    if (!parts.delegate) update();
+    PassState& state = *parts.task->state;
+    parts.task->camera = view.camera.empty() ? SdfPath() : SdfPath(view.camera);
+    if (view.camera.empty() && !state.freeCamera) state.freeCamera = frameBounds(parts.stage, scene().geometry().bounds(), view.size);
+    state.SetFraming(framing);
+    state.SetOverrideWindowPolicy(parts.defaults.conform);
+
+    std::map<Aov, RenderBuffer> buffers;
+    HdRenderPassAovBindingVector bindings;
+    for (const Aov aov : outputs) {
+        HdRenderPassAovBinding& binding = bindings.emplace_back();
+        binding.aovName = nameOf(aov);
+        binding.renderBuffer = &buffers.try_emplace(aov, SdfPath::AbsoluteRootPath().AppendChild(binding.aovName)).first->second;
+        if (aov == Aov::Depth) binding.clearValue = kInfinity;
+        if (!binding.renderBuffer->Allocate(GfVec3i(static_cast<int>(view.size.width), static_cast<int>(view.size.height), 1), describeAov(binding.aovName).format, false)) {
+            throw Error(fmt::format("out of memory for a picture of {}x{}", view.size.width, view.size.height));
+        }
+    }
+    parts.execute(bindings, "render");
+    while (!parts.task->pass->IsConverged()) {
+        parts.waitForSamples(progress);
+        parts.execute(bindings, "read");
+    }
+
+    Picture picture{view.size.width, view.size.height};
+    for (auto& [aov, buffer] : buffers) picture.outputs[aov] = topRowFirst(buffer);
+    return picture;
+}
+
+Scene& Stage::scene() const {
+    if (!parts_->session().scene()) throw Error("the stage has no scene yet");
+    return *parts_->session().scene();
+}
+
+bool Stage::hasNeutralDome() const { return parts_->session().hasNeutralDome(); }
+Camera Stage::camera() const { return parts_->task ? static_cast<const RenderPass&>(*parts_->task->pass).camera() : Camera{}; }
+
+std::map<uint32_t, std::string> Stage::objectPaths() const {
+    std::map<uint32_t, std::string> paths;
+    if (!parts_->index) return paths;
+    for (const SdfPath& id : parts_->index->GetRprimIds()) {
+        paths[parts_->index->GetRprim(id)->GetPrimId()] = stagePathOf(*parts_->index->GetTerminalSceneIndex(), id).GetString();
+    }
+    return paths;
+}
+
+std::map<uint32_t, std::vector<std::string>> Stage::materialPaths() const {
+    std::map<uint32_t, std::vector<std::string>> paths;
+    for (const auto& [id, path] : parts_->session().materials().pathsById()) paths[id].push_back(stagePathOf(*parts_->index->GetTerminalSceneIndex(), path).GetString());
+    return paths;
+}
+
+std::vector<std::string> Stage::takeWarnings() {
+    std::vector<std::string> warnings = std::exchange(parts_->earlierWarnings, {});
+    std::ranges::move(parts_->diagnostics.take(), std::back_inserter(warnings));
+    return warnings;
+}
+
+std::map<std::string, double> Stage::timings() const {
+    std::map<std::string, double> all = parts_->timings;
+    if (parts_->delegate) all.insert(parts_->session().timings().begin(), parts_->session().timings().end());
+    return all;
+}
+
+}  // namespace rayloom::hydra

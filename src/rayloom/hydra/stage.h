@@ -1,0 +1,85 @@
+// The headless driver: renders a USD file through the same delegate that usdview loads.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "rayloom/hydra/options.h"
+
+namespace rayloom::hydra {
+
+/// Pixels row by row from the top. Each channel is a float, or an id.
+struct Picture {
+    uint32_t width = 0;
+    uint32_t height = 0;
+    std::map<Aov, std::vector<std::byte>> outputs;
+
+    template <class T> std::span<const T> get(Aov aov) const {
+        const std::vector<std::byte>& bytes = outputs.at(aov);
+        return {reinterpret_cast<const T*>(bytes.data()), bytes.size() / sizeof(T)};
+    }
+};
+
+struct Size {
+    uint32_t width, height;
+};
+
+/// What is unset comes from the stage's RenderSettings, or else from its first camera.
+struct ViewRequest {
+    /// A prim's path, or the name of a camera.
+    std::string camera;
+    std::optional<Size> size;
+};
+
+struct View {
+    /// Empty if the stage has no camera, in which case the whole scene is framed.
+    std::string camera;
+    Size size;
+};
+
+/// The folder that `PXR_PLUGINPATH_NAME` must name for a host to find the plugin.
+std::filesystem::path pluginFolder();
+
+class Stage {
+public:
+    /// Throws if the file cannot be read. Nothing is loaded into a scene yet.
+    explicit Stage(const std::filesystem::path& file);
+    ~Stage();
+
+    /// These start as the stage's `rayloom:*` render settings, and count from the next update.
+    Options& options();
+    /// The file that the stage's first RenderProduct names, if any.
+    std::string productName() const;
+    std::vector<std::string> cameras() const;
+    /// The first and last frames, if the stage gives them.
+    std::optional<std::pair<double, double>> frameRange() const;
+
+    /// Throws if there is no such camera, or the size is out of range.
+    View setView(const ViewRequest& request);
+    /// It starts at the first frame.
+    void setFrame(double frame);
+
+    /// Brings the scene up to date with the frame, and with any edit of the stage's layers.
+    void update();
+    /// Updates, and renders to the full sample count. `progress` is told now and then how many samples are done.
+    Picture render(std::span<const Aov> outputs, const std::function<void(uint32_t)>& progress = {});
+
+    // All below are as of the last update.
+    Scene& scene() const;
+    bool hasNeutralDome() const;
+    /// As of the last render.
+    Camera camera() const;
+    /// What the ids in a picture stand for.
+    std::map<uint32_t, std::string> objectPaths() const;
+    std::map<uint32_t, std::vector<std::string>> materialPaths() const;
+    /// Everything that was left out or is not supported, since the last call. Each names a prim or a file.
+    std::vector<std::string> takeWarnings();
+    /// Milliseconds so far, by stage.
+    std::map<std::string, double> timings() const;
+
+private:
+    struct Parts;
+    std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace rayloom::hydra

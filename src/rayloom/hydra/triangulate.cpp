@@ -1,0 +1,114 @@
+#include "rayloom/hydra/polygons.h"
+
+namespace rayloom::hydra {
+namespace {
+
+/// Cuts one polygon into triangles, which it gives as positions among the polygon's corners.
+class EarClipper {
+public:
+    EarClipper(std::span<const Vec3> points, std::span<const int> corners) : points_(points), corners_(corners), normal_(polygonNormal(points, corners)) {}
+
+    template <class Emit> void run(const Emit& emit) {
+        const auto size = static_cast<uint32_t>(corners_.size());
+        const auto isReflex = [&](uint32_t i) { return turn((i + size - 1) % size, i, (i + 1) % size) < 0; };
+        // A quad splits along 0-2 unless it must not, so that a mesh keeps its triangles as it deforms.
+        if (size == 4 && (isReflex(1) || isReflex(3)) && !isReflex(0) && !isReflex(2)) return emit({1, 2, 3}), emit({1, 3, 0});
+        for (uint32_t i = 0; size > 4 && i < size; ++i) {
+            if (isReflex(i)) reflex_.push_back(i);
+        }
+        if (reflex_.empty()) {
+            for (uint32_t i = 2; i < size; ++i) emit({0, i - 1, i});
+            return;
+        }
+
+        std::vector<uint32_t> next(size);
+        for (uint32_t i = 0; i < size; ++i) next[i] = (i + 1) % size;
+        uint32_t before = 0;
+        for (uint32_t left = size, refused = 0; left > 2;) {
+            const Triangle ear{before, next[before], next[next[before]]};
+            // A polygon that crosses itself can run out of ears. From then on, any corner will do.
+            if (refused < left && !isEar(ear)) {
+                ++refused;
+                before = ear.y;
+                continue;
+            }
+            emit(ear);
+            std::erase(reflex_, ear.y);
+            next[before] = ear.z;
+            before = ear.z;
+            refused = refused < left ? 0 : refused;
+            --left;
+        }
+    }
+
+private:
+    Vec3d at(uint32_t corner) const { return points_[corners_[corner]].as<double>(); }
+    double turn(uint32_t a, uint32_t b, uint32_t c) const { return dot(cross(at(b) - at(a), at(c) - at(b)), normal_); }
+
+    bool isEar(Triangle ear) const {
+        const auto intrudes = [&](uint32_t i) {
+            // The bridge to a hole visits the same place twice.
+            if (at(i) == at(ear.x) || at(i) == at(ear.y) || at(i) == at(ear.z)) return false;
+            return turn(ear.x, ear.y, i) >= 0 && turn(ear.y, ear.z, i) >= 0 && turn(ear.z, ear.x, i) >= 0;
+        };
+        return turn(ear.x, ear.y, ear.z) > 0 && std::ranges::none_of(reflex_, intrudes);
+    }
+
+    std::span<const Vec3> points_;
+    std::span<const int> corners_;
+    Vec3d normal_;
+    std::vector<uint32_t> reflex_;
+};
+
+/// `corners` has each triangle's places among the polygons' corners.
+Attribute toAttribute(Primvar primvar, const Mesh& mesh, std::span<const Triangle> corners) {
+    switch (primvar.interpolation) {
+    case HdInterpolationUniform: return primvar.gather(Rate::Triangle, corners.size(), [&](size_t i) { return mesh.sources[i].face; });
+    case HdInterpolationFaceVarying:
+        return primvar.gather(Rate::Corner, 3 * corners.size(), [&](size_t i) { return std::as_const(primvar.indices)[corners[i / 3][static_cast<int>(i % 3)]]; });
+    case HdInterpolationVarying:
+    case HdInterpolationVertex: return {primvar.name, Rate::Point, primvar.components, std::move(primvar.values)};
+    default: return primvar.gather(Rate::Constant, 1, [](size_t) { return 0; });
+    }
+}
+
+}  // namespace
+
+Vec3d polygonNormal(std::span<const Vec3> points, std::span<const int> corners) {
+    Vec3d sum{};
+    const auto offset = [&](size_t corner) { return points[corners[corner]].as<double>() - points[corners[0]].as<double>(); };
+    for (size_t i = 2; i < corners.size(); ++i) sum += cross(offset(i - 1), offset(i));
+    return isFinite(sum) ? sum : Vec3d{};
+}
+
+Mesh triangulate(Polygons polygons, bool reverse) {
+    Mesh mesh{.points = std::move(polygons.points)};
+    const std::span<const int> allCorners(polygons.corners.cdata(), polygons.corners.size());
+    std::vector<Triangle> places;
+    const size_t expected = allCorners.size() - min(allCorners.size(), 2 * polygons.sizes.size());
+    places.reserve(expected);
+    mesh.triangles.reserve(expected);
+    mesh.sources.reserve(expected);
+
+    bool oneForOne = true;
+    uint32_t first = 0;
+    for (size_t polygon = 0; polygon < polygons.sizes.size(); ++polygon) {
+        const std::span<const int> corners = allCorners.subspan(first, std::as_const(polygons.sizes)[polygon]);
+        const TriangleSource source = polygons.sources[polygon];
+        const auto emit = [&](Triangle t) {
+            if (reverse) std::swap(t.y, t.z);
+            oneForOne &= source.face == places.size() && source.subset == 0;
+            places.push_back(t + Triangle::all(first));
+            mesh.triangles.push_back(Vector3<int>{corners[t.x], corners[t.y], corners[t.z]}.as<uint32_t>());
+            mesh.sources.push_back(source);
+        };
+        if (source.face != kNone && corners.size() == 3) emit({0, 1, 2});
+        if (source.face != kNone && corners.size() > 3) EarClipper(mesh.points, corners).run(emit);
+        first += static_cast<uint32_t>(corners.size());
+    }
+    for (Primvar& primvar : polygons.primvars) mesh.attributes.push_back(toAttribute(std::move(primvar), mesh, places));
+    if (oneForOne) mesh.sources = std::vector<TriangleSource>();
+    return mesh;
+}
+
+}  // namespace rayloom::hydra

@@ -1,0 +1,113 @@
+// What is kept for each pixel, and the outputs that are made from it.
+#pragma once
+
+#include "rayloom/bvh/traversal.h"
+#include "rayloom/render/aov.h"
+#include "rayloom/render/path.h"
+#include "rayloom/render/pixel_sum.h"
+
+namespace rayloom {
+
+struct AccumulateWave {
+    Wave wave;
+    const Vec4* pathSums;
+    PixelSum* pixels;
+
+    HOST_DEVICE void operator()(uint32_t i) const {
+        PixelSum sum = pixels[wave.firstPixel + i];
+        for (uint32_t sample = 0; sample < wave.sampleCount; ++sample) {
+            const Vec4 path = pathSums[size_t{i} * wave.sampleCount + sample];
+            // One overflow would spoil the pixel for good.
+            if (isFinite(path.xyz())) sum.color += path.xyz().as<double>();
+            sum.covered += path.w > 0 ? 1 : 0;
+        }
+        sum.samples += wave.sampleCount;
+        pixels[wave.firstPixel + i] = sum;
+    }
+};
+
+struct ResolveColor {
+    const PixelSum* pixels;
+    float exposure;
+    Vec4* out;
+
+    HOST_DEVICE void operator()(uint32_t pixel) const {
+        const PixelSum sum = pixels[pixel];
+        const double samples = max(1U, sum.samples);
+        out[pixel] = Vec4::from((sum.color / samples).as<float>() * exposure, static_cast<float>(sum.covered / samples));
+    }
+};
+
+/// The rays through the pixels' centres.
+struct CenterRays {
+    Camera camera;
+    uint32_t width, height;
+
+    HOST_DEVICE Vec2 position(uint32_t pixel) const { return positionInPicture(pixel, {0.5F, 0.5F}, width, height); }
+    HOST_DEVICE Ray ray(uint32_t pixel) const { return camera.ray(position(pixel)); }
+};
+
+struct TraceCenters {
+    FlatScene scene;
+    CenterRays rays;
+    Hit* hits;
+
+    HOST_DEVICE void operator()(uint32_t pixel) const {
+        hits[pixel] = bvh::traceRay<HitMode::Closest>(scene.trees, rays.ray(pixel), [&](const Hit& hit) { return presenceAt(scene, hit) > 0; });
+    }
+};
+
+/// Any output but colour, from the hits at the pixels' centres.
+struct ResolveFeature {
+    FlatScene scene;
+    CenterRays rays;
+    const Hit* hits;
+    GeometryView previousGeometry;
+    Camera previousCamera;
+    Aov aov;
+    uint32_t* out;
+
+    HOST_DEVICE void operator()(uint32_t pixel) const {
+        const Hit hit = hits[pixel];
+        const uint32_t channels = channelCount(aov);
+        const uint32_t missed = aov == Aov::Depth ? floatBits(kInfinity) : 0;
+        const Words words = hit.found() ? valueAt(pixel, hit) : Words::all(holdsIds(aov) ? kNone : missed);
+        for (uint32_t channel = 0; channel < channels; ++channel) out[size_t{pixel} * channels + channel] = words[static_cast<int>(channel)];
+    }
+
+    using Words = Vector3<uint32_t>;
+
+    HOST_DEVICE Words valueAt(uint32_t pixel, const Hit& hit) const {
+        const auto floats = [](Vec3 v) { return Words{floatBits(v.x), floatBits(v.y), floatBits(v.z)}; };
+        const SurfacePoint point(scene, hit);
+        const Material& material = point.material();
+        switch (aov) {
+        case Aov::Color: break;
+        case Aov::Depth: return floats({rays.camera.depth(rays.ray(pixel), hit.t), 0, 0});
+        case Aov::Normal: return floats(point.shadingNormal(point.shape(), material, point.inputs(material).normal));
+        case Aov::Albedo: return floats(point.inputs(material).diffuse);
+        case Aov::Motion: {
+            const Vec2 moved = rays.camera.project(point.shape().position) - previousCamera.project(previousPosition(point, hit.object));
+            return floats({moved.x * static_cast<float>(rays.width), moved.y * static_cast<float>(rays.height), 0});
+        }
+        case Aov::Object: return Words::all(point.appearance().prim);
+        case Aov::Material: return Words::all(indexOf(point.materialId()));
+        case Aov::Instance: return Words::all(point.object().instance);
+        case Aov::Face: return Words::all(point.source().face);
+        }
+        return {};
+    }
+
+    /// An object that is new, or has new triangles, counts as having stood still.
+    HOST_DEVICE Vec3 previousPosition(const SurfacePoint& point, ObjectId id) const {
+        if (indexOf(id) < previousGeometry.objects.size()) {
+            const ObjectRecord& object = previousGeometry.objects[indexOf(id)];
+            if (object.mesh == point.object().mesh && previousGeometry.meshes[indexOf(object.mesh)].version == point.mesh().version) {
+                return point.shapeWith(object, previousGeometry.points + point.mesh().firstPoint).position;
+            }
+        }
+        return point.shape().position;
+    }
+};
+
+}  // namespace rayloom

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "rayloom/math/vector.h"
+
+namespace rayloom {
+
+/// In double, so that the hundred-thousandth sample counts as much as the first.
+struct PixelSum {
+    Vec3d color;
+    uint32_t covered;
+    uint32_t samples;
+};
+static_assert(sizeof(PixelSum) == 32);
+
+}  // namespace rayloom

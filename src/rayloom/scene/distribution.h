@@ -1,0 +1,27 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "rayloom/math/scalar.h"
+
+namespace rayloom {
+
+/// Picks an index in proportion to its weight. The chances are whole numbers of 2^-31, so that what
+/// `pick` does and what `chance` says agree exactly, however many entries there are.
+struct Distribution {
+    /// One more than there are entries; empty if no entry has any weight.
+    std::span<const uint32_t> starts;
+
+    HOST_DEVICE bool isEmpty() const { return starts.empty(); }
+    HOST_DEVICE float chance(uint32_t index) const { return static_cast<float>(starts[index + 1] - starts[index]) * 0x1p-31F; }
+
+    HOST_DEVICE uint32_t pick(uint32_t randomBits) const {
+        return findInterval(static_cast<uint32_t>(starts.size()) - 1, randomBits >> 1, [&](uint32_t index) { return starts[index]; });
+    }
+};
+
+/// The `starts` for these weights. Every positive, finite weight gets some chance, and no other does.
+std::vector<uint32_t> distributionStarts(std::span<const float> weights);
+
+}  // namespace rayloom

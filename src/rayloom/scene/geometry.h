@@ -1,0 +1,154 @@
+#pragma once
+
+#include "rayloom/bvh/trees.h"
+#include "rayloom/scene/links.h"
+#include "rayloom/scene/materials.h"
+#include "rayloom/scene/mesh.h"
+#include "rayloom/scene/slots.h"
+
+namespace rayloom {
+
+/// One placement of a mesh.
+struct Object {
+    MeshId mesh = MeshId::None;
+    /// Under a singular one, the object is not there.
+    AffineD transform = AffineD::identity();
+    /// With none, it is grey in pictures.
+    AppearanceId appearance = AppearanceId::None;
+    /// Its place among its prim's instances.
+    uint32_t instance = 0;
+    Membership links = Membership::None;
+
+    bool operator==(const Object&) const = default;
+};
+
+/// The shading half of an object. `bvh::Instance`, under the same id, has the inverse and the tree's root.
+struct alignas(64) ObjectRecord {
+    Affine objectToWorld;
+    MeshId mesh = MeshId::None;
+    AppearanceId appearance;
+    uint32_t instance;
+    Membership links;
+};
+static_assert(sizeof(ObjectRecord) == 64 && offsetof(ObjectRecord, mesh) == 48);
+
+/// Where everything is, as kernels read it.
+struct GeometryView {
+    std::span<const ObjectRecord> objects;
+    const MeshRecord* meshes;
+    const Vec3* points;
+    const Triangle* triangles;
+    const TriangleSource* sources;
+};
+
+/// A scene's meshes and objects, and the trees over them.
+class Geometry {
+public:
+    Geometry(Device& device, Materials& materials, AttributeStore& attributes);
+
+    MeshId addMesh(Mesh mesh);
+    /// Builds the mesh's tree anew.
+    void setMesh(MeshId id, Mesh mesh);
+    /// As many points as before. Refits the mesh's tree.
+    void setPoints(MeshId id, std::vector<Vec3> points);
+    /// Leaves the tree alone.
+    void setAttributes(MeshId id, std::span<const Attribute> attributes);
+    /// No object may still have it.
+    void removeMesh(MeshId id);
+
+    // These touch only the top-level tree.
+    ObjectId addObject(const Object& object);
+    void setObject(ObjectId id, const Object& object);
+    void setTransform(ObjectId id, const AffineD& transform);
+    void removeObject(ObjectId id);
+
+    void setBuildOptions(const BuildOptions& options);
+
+    /// `Scene::commit` calls this. With `transmittersChanged`, any mesh may newly be one that light passes through.
+    Changes commit(bool transmittersChanged);
+
+    /// Keeps a copy of where everything is now, for `previousView`.
+    void rememberPositions();
+
+    /// Without its attributes, which live on the device alone.
+    const Mesh& mesh(MeshId id) const { return meshes_[id].mesh; }
+    const Object& object(ObjectId id) const { return objects_[id].object; }
+    /// Calls `visit(id, object)` for each object that rays can hit.
+    template <class Visit> void forEachObject(const Visit& visit) const {
+        objects_.forEach([&](ObjectId id, const ObjectEntry& entry) {
+            if (isPresent(entry.object)) visit(id, entry.object);
+        });
+    }
+    uint32_t objectIdEnd() const { return objects_.end(); }
+    Box bounds() const;
+
+    struct Counts {
+        size_t meshes = 0, objects = 0, triangles = 0, instancedTriangles = 0;
+    };
+    Counts counts() const;
+
+    GeometryView view() const;
+    /// With no objects until `rememberPositions` is called. Only its transforms and points are of that time.
+    GeometryView previousView() const;
+    const bvh::Trees& trees() const { return trees_; }
+    /// For timing builds on their own: ask the trees for work, and `updateTrees` queues it.
+    bvh::Trees& trees() { return trees_; }
+    void updateTrees();
+    /// Device memory, without the trees.
+    size_t bytes() const;
+
+private:
+    struct MeshEntry {
+        Mesh mesh;
+        Box bounds{};
+        Range points, triangles, sources;
+        AttributeStore::Handle attributes;
+        std::vector<ObjectId> users;
+        /// The object whose transform is built into the tree, and that transform.
+        ObjectId owner = ObjectId::None;
+        Affine baked = Affine::identity();
+        bool closureKnown = false;
+    };
+
+    struct ObjectEntry {
+        Object object;
+        /// Its index in its mesh's `users`.
+        uint32_t userIndex = 0;
+        bool dirty = false;
+    };
+
+    void releaseArrays(const MeshEntry& entry);
+    void attach(ObjectId id, MeshId mesh);
+    void detach(ObjectId id);
+    void touch(ObjectId id);
+    void noteChange(const Object& object);
+    bool isPresent(const Object& object) const;
+    void chooseTreeSpace(MeshEntry& entry);
+    void place(ObjectId id);
+    void findClosure(const Object& object);
+    bvh::MeshSource sourceOf(MeshId id) const;
+
+    Device* device_;
+    Materials* materials_;
+    AttributeStore* attributes_;
+    AppearanceId defaultAppearance_ = AppearanceId::None;
+    Slots<MeshId, MeshEntry> meshes_{"mesh"};
+    Slots<ObjectId, ObjectEntry> objects_{"object"};
+    Arena<Vec3> points_;
+    Arena<Triangle> triangles_;
+    Arena<TriangleSource> sources_;
+    Table<MeshRecord> meshRecords_;
+    Table<ObjectRecord> objectRecords_;
+    bvh::Trees trees_;
+
+    std::vector<MeshId> newMeshes_;
+    std::vector<ObjectId> dirtyObjects_;
+    Changes changes_{.any = true};
+    uint32_t lastVersion_ = 0;
+
+    Buffer<ObjectRecord> previousObjects_;
+    Buffer<MeshRecord> previousMeshes_;
+    Buffer<Vec3> previousPoints_;
+};
+
+}  // namespace rayloom

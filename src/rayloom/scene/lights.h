@@ -1,0 +1,115 @@
+#pragma once
+
+#include "rayloom/bvh/box_tree.h"
+#include "rayloom/scene/geometry.h"
+#include "rayloom/scene/light.h"
+
+namespace rayloom {
+
+/// An object with an emissive material. Its triangles are sources `first` and up.
+struct EmissiveObject {
+    uint32_t first;
+    ObjectId object;
+};
+
+/// Everything that gives light, as kernels read it.
+struct LightsView {
+    /// The distant ones come last.
+    std::span<const LightRecord> analytic;
+    uint32_t distantCount;
+    std::span<const EnvironmentRecord> environments;
+    /// By power, over the sources at a finite distance: the analytic lights, then emissive triangles.
+    Distribution sources;
+    std::span<const EmissiveObject> emissiveObjects;
+    /// `EmissiveObject::first`, by object id. Only the entries of emissive objects mean anything.
+    const uint32_t* firstSourceOf;
+    /// Over the analytic lights that a ray can hit.
+    bvh::BoxTreeView tree;
+
+    HOST_DEVICE uint32_t nearbyCount() const { return static_cast<uint32_t>(analytic.size()) - distantCount; }
+};
+
+/// A scene's lights, and what it takes to sample them.
+class Lights {
+public:
+    Lights(Device& device, Textures& textures) : device_(&device), textures_(&textures) {}
+
+    /// A light holds its texture.
+    LightId add(const Light& light);
+    void remove(LightId id);
+    EnvironmentId addEnvironment(const Environment& environment);
+    void setEnvironment(EnvironmentId id, const Environment& environment);
+    void removeEnvironment(EnvironmentId id);
+
+    /// Returns whether anything changed.
+    bool commit(const Geometry& geometry, const Materials& materials, bool emittersChanged);
+
+    LightsView view() const;
+    uint32_t count() const { return lights_.size(); }
+    uint32_t environmentCount() const { return environments_.size(); }
+    /// As of the last commit.
+    size_t emissiveTriangleCount() const { return emissiveTriangleCount_; }
+    /// Whether some objects cast a light's shadows and others do not.
+    bool hasShadowLinks() const { return hasShadowLinks_; }
+    bool hasVisibleEnvironment() const;
+    size_t bytes() const;
+
+private:
+    struct EnvironmentEntry {
+        Environment environment;
+        Buffer<uint32_t> cellStarts;
+        uint32_t columns = 0, rows = 0;
+    };
+
+    void requirePlainTexture(TextureId id) const;
+    void commitSources(const Geometry& geometry, const Materials& materials);
+    void commitEnvironments();
+
+    Device* device_;
+    Textures* textures_;
+    Slots<LightId, Light> lights_{"light"};
+    Slots<EnvironmentId, EnvironmentEntry> environments_{"environment"};
+    bool lightsChanged_ = false;
+    bool environmentsChanged_ = false;
+    bool hasShadowLinks_ = false;
+
+    Buffer<LightRecord> records_;
+    uint32_t distantCount_ = 0;
+    size_t emissiveTriangleCount_ = 0;
+    Buffer<EnvironmentRecord> environmentRecords_;
+    Buffer<uint32_t> sourceStarts_;
+    Buffer<EmissiveObject> emissiveObjects_;
+    Buffer<uint32_t> firstSourceOf_;
+    bvh::BoxTree tree_;
+};
+
+/// The light that each cell of an environment map's grid sends.
+struct WeighCells {
+    TextureRecord texture;
+    uint32_t columns, rows;
+    float* weights;
+
+    HOST_DEVICE void operator()(uint32_t i) const {
+        const uint32_t column = i % columns;
+        const uint32_t row = i / columns;
+        // Filtering carries a texel's light into the cells next to it, so those count it too.
+        const auto edge = [](uint32_t cell, uint32_t cells, int32_t texels) { return static_cast<int32_t>(int64_t{cell} * texels / cells); };
+        const int32_t left = edge(column, columns, texture.width);
+        const int32_t right = edge(column + 1, columns, texture.width);
+        const int32_t bottom = edge(row, rows, texture.height);
+        const int32_t top = edge(row + 1, rows, texture.height);
+        constexpr float kBorderWeight = 1.0F / 6.0F;
+        float sum = 0;
+        float total = 0;
+        for (int32_t y = bottom - 1; y <= top; ++y) {
+            for (int32_t x = left - 1; x <= right; ++x) {
+                const float weight = (x < left || x == right ? kBorderWeight : 1.0F) * (y < bottom || y == top ? kBorderWeight : 1.0F);
+                sum += weight * max(0.0F, average(texture.texel((x + texture.width) % texture.width, clamp(y, 0, texture.height - 1)).xyz()));
+                total += weight;
+            }
+        }
+        weights[i] = sum / total * std::sin(kPi * (static_cast<float>(row) + 0.5F) / static_cast<float>(rows));
+    }
+};
+
+}  // namespace rayloom
