@@ -18,7 +18,7 @@ set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib")
 set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 
 # SSE4.2 is the least that the CPU back end needs. Kernels are compiled for AVX2 as well.
-add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-march=x86-64-v2;-fno-math-errno;-fno-trapping-math;-fno-semantic-interposition>"
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-march=x86-64-v2;-mtune=generic;-fno-math-errno;-fno-trapping-math;-fno-semantic-interposition>"
                     "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Werror=switch;-Wno-missing-field-initializers;-Wno-maybe-uninitialized>")
 
 if(RAYLOOM_CUDA)
@@ -36,7 +36,6 @@ endif()
 
 add_subdirectory(src/rayloom)
 if(RAYLOOM_DEVELOP)
-  enable_testing()
   add_subdirectory(bench)
   add_subdirectory(tests)
 endif()

@@ -14,7 +14,3 @@ target_include_directories(rayloom-bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(rayloom-bench PRIVATE rayloom_hydra rayloom_output_file embree Vulkan::Headers CLI11::CLI11
                                             nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 install(TARGETS rayloom-bench RUNTIME DESTINATION bin)
-add_executable(tune ../.tune/tune.cpp subject.cpp workloads.cpp rayloom_engine.cpp) # TEMP
-target_link_libraries(tune PRIVATE rayloom_hydra) # TEMP
-target_compile_options(tune PRIVATE -w) # TEMP
-install(TARGETS tune RUNTIME DESTINATION bin) # TEMP

@@ -28,7 +28,8 @@ public:
     const char* name() const override { return "embree"; }
 
     double build(BuildPreset preset) override {
-        const RTCBuildQuality quality = preset == BuildPreset::FastTrace ? RTC_BUILD_QUALITY_MEDIUM : RTC_BUILD_QUALITY_LOW;
+        const RTCBuildQuality quality =
+            preset == BuildPreset::FastTrace ? RTC_BUILD_QUALITY_MEDIUM : RTC_BUILD_QUALITY_LOW;
         const double time = median([&] {
             describe(quality, quality);
             Stopwatch watch;
@@ -47,7 +48,8 @@ public:
 
     double refit() override {
         const PeerGeometry moved(*source_);
-        for (size_t i = 0; i < moved.meshes.size(); ++i) std::ranges::copy(moved.meshes[i].points, geometry_.meshes[i].points.begin());
+        for (size_t i = 0; i < moved.meshes.size(); ++i)
+            std::ranges::copy(moved.meshes[i].points, geometry_.meshes[i].points.begin());
         return timeOnHost([&] {
             for (const SceneHandle& mesh : meshes_) {
                 rtcUpdateGeometryBuffer(rtcGetGeometry(mesh.get(), 0), RTC_BUFFER_TYPE_VERTEX, 0);
@@ -76,16 +78,19 @@ public:
             return timeOnHost([&] {
                 tbb::parallel_for(packets, [&](const auto& range) {
                     for (size_t first = range.begin() * kPacket; first < range.end() * kPacket; first += kPacket) {
-                        traceRange(std::span(workload.rays).subspan(first, min(kPacket, found.size() - first)), &found[first]);
+                        traceRange(std::span(workload.rays).subspan(first, min(kPacket, found.size() - first)),
+                                   &found[first]);
                     }
                 });
             });
         };
         Traced traced{timeWith([&](std::span<const Ray> rays, Found* out) { traceSingly(rays, workload.mode, out); })};
         if (workload.order == RayOrder::Coherent && workload.mode == HitMode::Closest) {
-            traced.milliseconds = min(traced.milliseconds, timeWith([&](std::span<const Ray> rays, Found* out) { tracePacket(rays, out); }));
+            traced.milliseconds = min(traced.milliseconds,
+                                      timeWith([&](std::span<const Ray> rays, Found* out) { tracePacket(rays, out); }));
         }
-        for (const Found& each : found) traced.hits.push_back(geometry_.translate(each.t, each.uv, each.instance, each.triangle));
+        for (const Found& each : found)
+            traced.hits.push_back(geometry_.translate(each.t, each.uv, each.instance, each.triangle));
         return traced;
     }
 
@@ -118,8 +123,10 @@ private:
         for (const Mesh& mesh : geometry_.meshes) {
             RTCGeometry triangles = rtcNewGeometry(device_.get(), RTC_GEOMETRY_TYPE_TRIANGLE);
             rtcSetGeometryBuildQuality(triangles, meshQuality);
-            rtcSetSharedGeometryBuffer(triangles, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, mesh.points.data(), 0, sizeof(Vec3), mesh.points.size() - 1);
-            rtcSetSharedGeometryBuffer(triangles, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, mesh.triangles.data(), 0, sizeof(Triangle), mesh.triangles.size());
+            rtcSetSharedGeometryBuffer(triangles, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, mesh.points.data(), 0,
+                                       sizeof(Vec3), mesh.points.size() - 1);
+            rtcSetSharedGeometryBuffer(triangles, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, mesh.triangles.data(), 0,
+                                       sizeof(Triangle), mesh.triangles.size());
             attach(meshes_.emplace_back(newScene(sceneQuality)), triangles);
             if (meshQuality == RTC_BUILD_QUALITY_REFIT) rtcSetSceneFlags(meshes_.back().get(), RTC_SCENE_FLAG_DYNAMIC);
         }
@@ -140,12 +147,14 @@ private:
     void commitAll() const {
         for (const SceneHandle& mesh : meshes_) rtcCommitScene(mesh.get());
         if (top_) rtcCommitScene(top_.get());
-        if (const RTCError error = rtcGetDeviceError(device_.get()); error != RTC_ERROR_NONE) throw Error(fmt::format("Embree failed: {}", rtcGetErrorString(error)));
+        if (const RTCError error = rtcGetDeviceError(device_.get()); error != RTC_ERROR_NONE)
+            throw Error(fmt::format("Embree failed: {}", rtcGetErrorString(error)));
     }
 
     void traceSingly(std::span<const Ray> rays, HitMode mode, Found* out) const {
         for (const Ray& ray : rays) {
-            RTCRayHit query{{ray.origin.x, ray.origin.y, ray.origin.z, ray.tMin, ray.direction.x, ray.direction.y, ray.direction.z, 0, ray.tMax, kNone, 0, 0},
+            RTCRayHit query{{ray.origin.x, ray.origin.y, ray.origin.z, ray.tMin, ray.direction.x, ray.direction.y,
+                             ray.direction.z, 0, ray.tMax, kNone, 0, 0},
                             {.primID = kNone, .geomID = kNone, .instID = {kNone}}};
             if (mode == HitMode::Closest) {
                 rtcIntersect1(root(), &query);
@@ -163,8 +172,10 @@ private:
         for (size_t i = 0; i < rays.size(); ++i) {
             const auto& [origin, tMin, direction, tMax] = rays[i];
             RTCRay16& in = packet.ray;
-            std::tie(in.org_x[i], in.org_y[i], in.org_z[i], in.tnear[i]) = std::tuple(origin.x, origin.y, origin.z, tMin);
-            std::tie(in.dir_x[i], in.dir_y[i], in.dir_z[i], in.tfar[i]) = std::tuple(direction.x, direction.y, direction.z, tMax);
+            std::tie(in.org_x[i], in.org_y[i], in.org_z[i], in.tnear[i]) =
+                std::tuple(origin.x, origin.y, origin.z, tMin);
+            std::tie(in.dir_x[i], in.dir_y[i], in.dir_z[i], in.tfar[i]) =
+                std::tuple(direction.x, direction.y, direction.z, tMax);
             in.mask[i] = packet.hit.primID[i] = packet.hit.geomID[i] = packet.hit.instID[0][i] = kNone;
             valid[i] = -1;
         }
@@ -172,7 +183,9 @@ private:
         rtcInitIntersectArguments(&arguments);
         arguments.flags = RTC_RAY_QUERY_FLAG_COHERENT;
         rtcIntersect16(valid.data(), root(), &packet, &arguments);
-        for (size_t i = 0; i < rays.size(); ++i) out[i] = {packet.ray.tfar[i], {packet.hit.u[i], packet.hit.v[i]}, packet.hit.instID[0][i], packet.hit.primID[i]};
+        for (size_t i = 0; i < rays.size(); ++i)
+            out[i] = {
+                packet.ray.tfar[i], {packet.hit.u[i], packet.hit.v[i]}, packet.hit.instID[0][i], packet.hit.primID[i]};
     }
 
     const Scene* source_;

@@ -35,13 +35,16 @@ public:
         scene_ = subject.name;
         ours_ = makeRayloom(scene);
         peer_ = onGpu ? makeVulkan(scene) : makeEmbree(scene);
-        fmt::print("\n{}: {} triangles, {} objects, on {}\n{:<16}{:>10}{:>10}{:>9}{:>9}  hits that differ\n", scene_, counts.triangles, counts.objects,
-                   scene.device().info().name, "", ours_->name(), peer_->name(), "", "lead");
+        fmt::print("\n{}: {} triangles, {} objects, on {}\n{:<16}{:>10}{:>10}{:>9}{:>9}  hits that differ\n", scene_,
+                   counts.triangles, counts.objects, scene.device().info().name, "", ours_->name(), peer_->name(), "",
+                   "lead");
 
-        const std::vector<Workload> workloads = makeWorkloads(scene, subject.camera, onGpu ? 3840 : 960, onGpu ? 2160 : 540);
+        const std::vector<Workload> workloads =
+            makeWorkloads(scene, subject.camera, onGpu ? 3840 : 960, onGpu ? 2160 : 540);
         const Workload& bounce1 = workloads[1];
         timeBuild("build", [](Engine& engine) { return engine.build(BuildPreset::FastTrace); });
-        const double bytesPerTriangle = static_cast<double>(scene.geometry().trees().bytes()) / static_cast<double>(counts.triangles);
+        const double bytesPerTriangle =
+            static_cast<double>(scene.geometry().trees().bytes()) / static_cast<double>(counts.triangles);
         for (const Workload& workload : workloads) timeTrace(workload.name, workload);
         timeBuild("build-tlas", std::mem_fn(&Engine::buildTop));
 
@@ -63,7 +66,8 @@ public:
     void printMeans() const {
         fmt::print("\nRayloom's lead, geometric mean of the scenes\n");
         for (const auto& [workload, leads] : logLeads_) {
-            fmt::print("{:<16}{:>9.2f}x\n", workload, std::exp(std::reduce(leads.begin(), leads.end()) / static_cast<double>(leads.size())));
+            fmt::print("{:<16}{:>9.2f}x\n", workload,
+                       std::exp(std::reduce(leads.begin(), leads.end()) / static_cast<double>(leads.size())));
         }
     }
 
@@ -85,13 +89,15 @@ private:
         const double differing = disagreement(workload, ours.hits, theirs.hits);
         hitsAgree_ &= differing <= kMostDisagreement;
         const double thousands = static_cast<double>(workload.rays.size()) * 1e-3;
-        record(name, "Mrays/s", thousands / ours.milliseconds, thousands / theirs.milliseconds, theirs.milliseconds / ours.milliseconds,
-               fmt::format("{:.1f} in a million", differing * 1e6));
+        record(name, "Mrays/s", thousands / ours.milliseconds, thousands / theirs.milliseconds,
+               theirs.milliseconds / ours.milliseconds, fmt::format("{:.1f} in a million", differing * 1e6));
     }
 
-    void record(const std::string& workload, const char* unit, double ours, double theirs, double lead, const std::string& note) {
+    void record(const std::string& workload, const char* unit, double ours, double theirs, double lead,
+                const std::string& note) {
         for (const auto& [engine, value] : {std::pair(ours_->name(), ours), std::pair(peer_->name(), theirs)}) {
-            results_.push_back({{"scene", scene_}, {"workload", workload}, {"engine", engine}, {"value", value}, {"unit", unit}});
+            results_.push_back(
+                {{"scene", scene_}, {"workload", workload}, {"engine", engine}, {"value", value}, {"unit", unit}});
         }
         logLeads_[workload].push_back(std::log(lead));
         fmt::print("{:<16}{:>10.5g}{:>10.5g} {:<8}{:>8.2f}x  {}\n", workload, ours, theirs, unit, lead, note);
@@ -109,7 +115,9 @@ int run(int argc, char** argv) {
     std::string device = "auto";
     std::string jsonFile;
     CLI::App app("Times Rayloom beside Vulkan ray tracing on a GPU, or Embree on the CPU.", "rayloom-bench");
-    app.add_option("scenes", scenes, fmt::format("USD files, or generated scenes: {}. NAME:N sets the size", kGeneratedScenes))->required();
+    app.add_option("scenes", scenes,
+                   fmt::format("USD files, or generated scenes: {}. NAME:N sets the size", kGeneratedScenes))
+        ->required();
     app.add_option("--device", device, "auto, cpu, cuda or cuda:N");
     app.add_option("--json", jsonFile, "Write the figures to this file");
     try {
@@ -122,8 +130,11 @@ int run(int argc, char** argv) {
     Benchmark benchmark;
     for (const std::string& scene : scenes) benchmark.measure(loadSubject(scene, device));
     if (scenes.size() > 1) benchmark.printMeans();
-    if (!jsonFile.empty()) cli::writeFile(jsonFile, benchmark.results().dump(1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
-    if (!benchmark.hitsAgree()) throw Error(fmt::format("more than {:g} rays in a million have different hits", kMostDisagreement * 1e6));
+    if (!jsonFile.empty())
+        cli::writeFile(jsonFile,
+                       benchmark.results().dump(1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
+    if (!benchmark.hitsAgree())
+        throw Error(fmt::format("more than {:g} rays in a million have different hits", kMostDisagreement * 1e6));
     return 0;
 }
 

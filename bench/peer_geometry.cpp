@@ -5,7 +5,8 @@ namespace {
 
 void append(Mesh& to, const Mesh& from, const Affine& transform) {
     const Triangle offset = Triangle::all(static_cast<uint32_t>(to.points.size()));
-    for (const Vec3 point : from.points) to.points.push_back(transform.as<double>().point(point.as<double>()).as<float>());
+    for (const Vec3 point : from.points)
+        to.points.push_back(transform.as<double>().point(point.as<double>()).as<float>());
     for (uint32_t i = 0; i < from.triangleCount(); ++i) to.triangles.push_back(from.triangle(i) + offset);
 }
 

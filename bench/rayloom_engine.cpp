@@ -46,11 +46,17 @@ public:
         const Buffer<Ray> rays(device, workload.rays);
         if (workload.mode == HitMode::Closest) {
             const Buffer<Hit> hits(device, rays.size());
-            const double time = median([&] { return device.time([&] { bvh::intersect(device, trees_->view(), rays.span(), hits.span(), workload.order); }); });
+            const double time = median([&] {
+                return device.time(
+                    [&] { bvh::intersect(device, trees_->view(), rays.span(), hits.span(), workload.order); });
+            });
             return {time, hits.download()};
         }
         const Buffer<uint8_t> blocked(device, rays.size());
-        Traced traced{median([&] { return device.time([&] { bvh::occluded(device, trees_->view(), rays.span(), blocked.span(), workload.order); }); })};
+        Traced traced{median([&] {
+            return device.time(
+                [&] { bvh::occluded(device, trees_->view(), rays.span(), blocked.span(), workload.order); });
+        })};
         for (const uint8_t each : blocked.download()) traced.hits.push_back({.triangle = each != 0 ? 0 : kNone});
         return traced;
     }

@@ -18,7 +18,8 @@ template <class PointAt> void addGrid(Mesh& mesh, uint32_t columns, uint32_t row
     tbb::parallel_for(0U, rows + 1, [&](uint32_t row) {
         for (uint32_t column = 0; column <= columns; ++column) {
             const uint32_t corner = first + row * (columns + 1) + column;
-            mesh.points[corner] = pointAt(static_cast<float>(column) / static_cast<float>(columns), static_cast<float>(row) / static_cast<float>(rows));
+            mesh.points[corner] = pointAt(static_cast<float>(column) / static_cast<float>(columns),
+                                          static_cast<float>(row) / static_cast<float>(rows));
             if (row == rows || column == columns) continue;
             Triangle* quad = &mesh.triangles[firstTriangle + 2 * (size_t{row} * columns + column)];
             quad[0] = {corner, corner + 1, corner + columns + 2};
@@ -39,7 +40,8 @@ void makeTorus(Subject& subject, size_t triangles) {
     Mesh mesh;
     addGrid(mesh, 2 * rows, rows, [](float u, float v) {
         const Vec2 major = onCircle(u);
-        const Vec2 minor = onCircle(v) * (0.42F + 0.04F * onCircle(31 * u).x * onCircle(17 * v).y + 0.004F * onCircle(293 * u).x * onCircle(151 * v).x);
+        const Vec2 minor = onCircle(v) * (0.42F + 0.04F * onCircle(31 * u).x * onCircle(17 * v).y +
+                                          0.004F * onCircle(293 * u).x * onCircle(151 * v).x);
         return Vec3{major.x * (1 + minor.x), minor.y, major.y * (1 + minor.x)};
     });
     subject.scene->geometry().addObject({.mesh = subject.scene->geometry().addMesh(std::move(mesh))});
@@ -49,9 +51,12 @@ void makeTorus(Subject& subject, size_t triangles) {
 /// A trunk, and a crown of loose leaves.
 Mesh makeTree(Random& random) {
     Mesh mesh;
-    addGrid(mesh, 8, 6, [](float u, float v) { return Vec3{onCircle(u).x * (0.2F - 0.15F * v), 5 * v, onCircle(u).y * (0.2F - 0.15F * v)}; });
+    addGrid(mesh, 8, 6, [](float u, float v) {
+        return Vec3{onCircle(u).x * (0.2F - 0.15F * v), 5 * v, onCircle(u).y * (0.2F - 0.15F * v)};
+    });
     for (int leaf = 0; leaf < 1000; ++leaf) {
-        const Vec3 center = Vec3{0, 4.5F, 0} + random.direction() * Vec3{1.8F, 2.4F, 1.8F} * std::cbrt(random.between(0, 1));
+        const Vec3 center =
+            Vec3{0, 4.5F, 0} + random.direction() * Vec3{1.8F, 2.4F, 1.8F} * std::cbrt(random.between(0, 1));
         const Frame frame = Frame::around(random.direction());
         addGrid(mesh, 1, 1, [&](float u, float v) { return center + frame.toWorld({0.3F * u, 0.18F * v, 0}); });
     }
@@ -68,7 +73,8 @@ void makeForest(Subject& subject, size_t trees) {
     for (size_t tree = 0; tree < trees; ++tree) {
         const AffineD place = AffineD::translating({random.between(-half, half), 0, random.between(-half, half)});
         const AffineD turn = AffineD::rotating({0, 1, 0}, random.between(0, 2 * kPi));
-        geometry.addObject({.mesh = kinds[tree % kinds.size()], .transform = place * turn * AffineD::scaling(Vec3d::all(random.between(0.7F, 1.3F)))});
+        geometry.addObject({.mesh = kinds[tree % kinds.size()],
+                            .transform = place * turn * AffineD::scaling(Vec3d::all(random.between(0.7F, 1.3F)))});
     }
     Mesh ground;
     addGrid(ground, 16, 16, [&](float u, float v) { return Vec3{mix(-half, half, u), 0, mix(half, -half, v)}; });
@@ -89,8 +95,10 @@ void makeRocks(Subject& subject, size_t count) {
             const Vec3 unit{onCircle(u).x * latitude.y, latitude.x, onCircle(u).y * latitude.y};
             return unit * size * (1 + 0.2F * std::sin(dot(unit, ripple)));
         });
-        const AffineD place = AffineD::translating({random.between(-half, half), random.between(-half, half), random.between(-half, half)});
-        geometry.addObject({.mesh = geometry.addMesh(std::move(mesh)), .transform = place * AffineD::rotating(random.direction().as<double>(), 1)});
+        const AffineD place = AffineD::translating(
+            {random.between(-half, half), random.between(-half, half), random.between(-half, half)});
+        geometry.addObject({.mesh = geometry.addMesh(std::move(mesh)),
+                            .transform = place * AffineD::rotating(random.direction().as<double>(), 1)});
     }
     subject.camera = Camera::lookingAt({}, Vec3{0.5F, 0.4F, 1.7F} * half, 45, kAspect);
 }
@@ -107,7 +115,9 @@ void makeCloth(Subject& subject, size_t triangles) {
     Geometry& geometry = subject.scene->geometry();
     const MeshId mesh = geometry.addMesh(atTime(0));
     geometry.addObject({.mesh = mesh});
-    subject.deform = [atTime, mesh, &geometry, time = 0.0F]() mutable { geometry.setPoints(mesh, atTime(time += 0.1F).points); };
+    subject.deform = [atTime, mesh, &geometry, time = 0.0F]() mutable {
+        geometry.setPoints(mesh, atTime(time += 0.1F).points);
+    };
     subject.camera = Camera::lookingAt({0, 0, 0.1F}, {0, 0.9F, 0.9F}, 40, kAspect);
 }
 
@@ -132,14 +142,18 @@ Subject loadSubject(const std::string& argument, const std::string& device) {
         void (*make)(Subject&, size_t);
         size_t size;
     };
-    const std::map<std::string, Generator> generators{
-        {"torus", {makeTorus, 50'000'000}}, {"forest", {makeForest, 1'000'000}}, {"rocks", {makeRocks, 10'000}}, {"cloth", {makeCloth, 2'000'000}}};
+    const std::map<std::string, Generator> generators{{"torus", {makeTorus, 50'000'000}},
+                                                      {"forest", {makeForest, 1'000'000}},
+                                                      {"rocks", {makeRocks, 10'000}},
+                                                      {"cloth", {makeCloth, 2'000'000}}};
     const size_t colon = argument.find(':');
     const auto generator = generators.find(argument.substr(0, colon));
     if (generator == generators.end()) return loadFile(argument, device);
 
-    const size_t size = colon == std::string::npos ? generator->second.size : std::strtoull(argument.c_str() + colon + 1, nullptr, 10);
-    if (size == 0 || size > bvh::kMaxIndex) throw Error(fmt::format("'{}' needs a size from 1 to {}", argument, bvh::kMaxIndex));
+    const size_t size =
+        colon == std::string::npos ? generator->second.size : std::strtoull(argument.c_str() + colon + 1, nullptr, 10);
+    if (size == 0 || size > bvh::kMaxIndex)
+        throw Error(fmt::format("'{}' needs a size from 1 to {}", argument, bvh::kMaxIndex));
     const auto scene = std::make_shared<Scene>(openDevice(device));
     Subject subject{.name = argument, .scene = scene.get(), .owner = scene};
     generator->second.make(subject, size);

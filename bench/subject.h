@@ -20,6 +20,7 @@ struct Subject {
 Subject loadSubject(const std::string& argument, const std::string& device);
 
 /// The generated scenes, for the help text.
-inline constexpr const char* kGeneratedScenes = "torus (50M triangles), forest (1M instances), rocks (10,000 meshes) or cloth (2M triangles, deforming)";
+inline constexpr const char* kGeneratedScenes =
+    "torus (50M triangles), forest (1M instances), rocks (10,000 meshes) or cloth (2M triangles, deforming)";
 
 }  // namespace rayloom::bench

@@ -11,17 +11,22 @@ using BuildFlag = vk::BuildAccelerationStructureFlagBitsKHR;
 using BuildFlags = vk::BuildAccelerationStructureFlagsKHR;
 using BuildMode = vk::BuildAccelerationStructureModeKHR;
 
-template <class T> std::span<const std::byte> bytesOf(const std::vector<T>& values) { return std::as_bytes(std::span(values)); }
+template <class T> std::span<const std::byte> bytesOf(const std::vector<T>& values) {
+    return std::as_bytes(std::span(values));
+}
 
 /// A BLAS or a TLAS, with its memory.
 class Structure {
 public:
-    Structure(const VulkanContext& vulkan, const vk::AccelerationStructureGeometryKHR& input, uint32_t count, BuildFlags flags)
+    Structure(const VulkanContext& vulkan, const vk::AccelerationStructureGeometryKHR& input, uint32_t count,
+              BuildFlags flags)
         : input(input), range_{.primitiveCount = count}, flags_(flags) {
-        const auto sizes = vulkan.device.getAccelerationStructureBuildSizesKHR(vk::AccelerationStructureBuildTypeKHR::eDevice, describe(BuildMode::eBuild), count);
+        const auto sizes = vulkan.device.getAccelerationStructureBuildSizesKHR(
+            vk::AccelerationStructureBuildTypeKHR::eDevice, describe(BuildMode::eBuild), count);
         storage_ = vulkan.allocate(sizes.accelerationStructureSize);
         scratch_ = vulkan.allocate(max(sizes.buildScratchSize, sizes.updateScratchSize));
-        handle_ = vulkan.device.createAccelerationStructureKHR({.buffer = storage_.buffer, .size = sizes.accelerationStructureSize, .type = describe({}).type});
+        handle_ = vulkan.device.createAccelerationStructureKHR(
+            {.buffer = storage_.buffer, .size = sizes.accelerationStructureSize, .type = describe({}).type});
         address = vulkan.device.getAccelerationStructureAddressKHR({.accelerationStructure = handle_});
     }
 
@@ -62,18 +67,22 @@ class Pipeline {
 public:
     Pipeline(const VulkanContext& vulkan, HitMode mode) {
         using Stage = vk::ShaderStageFlagBits;
-        const std::vector<std::pair<Stage, std::vector<uint32_t>>> shaders{{Stage::eRaygenKHR, {
+        const std::vector<std::pair<Stage, std::vector<uint32_t>>> shaders{{Stage::eRaygenKHR,
+                                                                            {
 #include "trace.rgen.inc"
-                                                                                               }},
-                                                                           {Stage::eMissKHR, {
+                                                                            }},
+                                                                           {Stage::eMissKHR,
+                                                                            {
 #include "trace.rmiss.inc"
-                                                                                             }},
-                                                                           {Stage::eClosestHitKHR, {
+                                                                            }},
+                                                                           {Stage::eClosestHitKHR,
+                                                                            {
 #include "trace.rchit.inc"
-                                                                                                   }}};
+                                                                            }}};
         const vk::Bool32 anyHit = mode == HitMode::Any ? vk::True : vk::False;
         const vk::SpecializationMapEntry constant{.size = sizeof anyHit};
-        const vk::SpecializationInfo constants{.mapEntryCount = 1, .pMapEntries = &constant, .dataSize = sizeof anyHit, .pData = &anyHit};
+        const vk::SpecializationInfo constants{
+            .mapEntryCount = 1, .pMapEntries = &constant, .dataSize = sizeof anyHit, .pData = &anyHit};
         std::vector<vk::raii::ShaderModule> modules;
         std::vector<vk::PipelineShaderStageCreateInfo> stages;
         std::vector<vk::RayTracingShaderGroupCreateInfoKHR> groups;
@@ -81,8 +90,10 @@ public:
             const auto index = static_cast<uint32_t>(stages.size());
             const bool isHit = stage == Stage::eClosestHitKHR;
             modules.push_back(vulkan.device.createShaderModule(vk::ShaderModuleCreateInfo().setCode(code)));
-            stages.push_back({.stage = stage, .module = modules.back(), .pName = "main", .pSpecializationInfo = &constants});
-            groups.push_back({.type = isHit ? vk::RayTracingShaderGroupTypeKHR::eTrianglesHitGroup : vk::RayTracingShaderGroupTypeKHR::eGeneral,
+            stages.push_back(
+                {.stage = stage, .module = modules.back(), .pName = "main", .pSpecializationInfo = &constants});
+            groups.push_back({.type = isHit ? vk::RayTracingShaderGroupTypeKHR::eTrianglesHitGroup
+                                            : vk::RayTracingShaderGroupTypeKHR::eGeneral,
                               .generalShader = isHit ? vk::ShaderUnusedKHR : index,
                               .closestHitShader = isHit ? index : vk::ShaderUnusedKHR,
                               .anyHitShader = vk::ShaderUnusedKHR,
@@ -91,13 +102,19 @@ public:
         const vk::PushConstantRange arguments{.stageFlags = Stage::eRaygenKHR, .size = sizeof(Arguments)};
         layout_ = vulkan.device.createPipelineLayout(vk::PipelineLayoutCreateInfo().setPushConstantRanges(arguments));
         pipeline_ = vulkan.device.createRayTracingPipelineKHR(
-            nullptr, nullptr, vk::RayTracingPipelineCreateInfoKHR{.maxPipelineRayRecursionDepth = 1, .layout = layout_}.setStages(stages).setGroups(groups));
+            nullptr, nullptr,
+            vk::RayTracingPipelineCreateInfoKHR{.maxPipelineRayRecursionDepth = 1, .layout = layout_}
+                .setStages(stages)
+                .setGroups(groups));
 
         using Limits = vk::PhysicalDeviceRayTracingPipelinePropertiesKHR;
-        const uint32_t size = vulkan.gpu.getProperties2<vk::PhysicalDeviceProperties2, Limits>().get<Limits>().shaderGroupHandleSize;
+        const uint32_t size =
+            vulkan.gpu.getProperties2<vk::PhysicalDeviceProperties2, Limits>().get<Limits>().shaderGroupHandleSize;
         for (uint32_t group = 0; group < tables_.size(); ++group) {
-            tables_[group] = vulkan.upload(bytesOf(pipeline_.getRayTracingShaderGroupHandlesKHR<uint8_t>(group, 1, size)));
-            regions_[group] = vk::StridedDeviceAddressRegionKHR{.deviceAddress = tables_[group].address, .stride = size, .size = size};
+            tables_[group] =
+                vulkan.upload(bytesOf(pipeline_.getRayTracingShaderGroupHandlesKHR<uint8_t>(group, 1, size)));
+            regions_[group] = vk::StridedDeviceAddressRegionKHR{
+                .deviceAddress = tables_[group].address, .stride = size, .size = size};
         }
     }
 
@@ -120,7 +137,11 @@ private:
 class VulkanEngine final : public Engine {
 public:
     explicit VulkanEngine(const Scene& scene)
-        : source_(&scene), geometry_(scene), vulkan_(scene.device().info().name), closest_(vulkan_, HitMode::Closest), any_(vulkan_, HitMode::Any) {
+        : source_(&scene),
+          geometry_(scene),
+          vulkan_(scene.device().info().name),
+          closest_(vulkan_, HitMode::Closest),
+          any_(vulkan_, HitMode::Any) {
         for (const Mesh& mesh : geometry_.meshes) {
             points_.push_back(vulkan_.upload(bytesOf(mesh.points)));
             triangles_.push_back(vulkan_.upload(bytesOf(mesh.triangles)));
@@ -148,8 +169,12 @@ public:
         return timeBoth(BuildMode::eUpdate);
     }
 
-    std::optional<double> buildTop() override { return geometry_.isInstanced ? std::optional(time(top_, BuildMode::eBuild)) : std::nullopt; }
-    std::optional<double> refitTop() override { return geometry_.isInstanced ? std::optional(time(top_, BuildMode::eUpdate)) : std::nullopt; }
+    std::optional<double> buildTop() override {
+        return geometry_.isInstanced ? std::optional(time(top_, BuildMode::eBuild)) : std::nullopt;
+    }
+    std::optional<double> refitTop() override {
+        return geometry_.isInstanced ? std::optional(time(top_, BuildMode::eUpdate)) : std::nullopt;
+    }
 
     Traced trace(const Workload& workload) override {
         struct Found {
@@ -161,7 +186,9 @@ public:
         const VulkanBuffer rays = vulkan_.upload(bytesOf(workload.rays));
         const VulkanBuffer hits = vulkan_.allocate(bytesOf(found).size());
         const Pipeline& pipeline = workload.mode == HitMode::Closest ? closest_ : any_;
-        const auto record = [&](const Commands& commands) { pipeline.record(commands, {top_.front().address, rays.address, hits.address}, found.size()); };
+        const auto record = [&](const Commands& commands) {
+            pipeline.record(commands, {top_.front().address, rays.address, hits.address}, found.size());
+        };
         Traced traced{median([&] { return vulkan_.run(record); })};
         vulkan_.download(hits, std::as_writable_bytes(std::span(found)));
         traced.hits.reserve(found.size());
@@ -177,30 +204,37 @@ private:
         top_.clear();
         meshes_.clear();
         for (size_t i = 0; i < geometry_.meshes.size(); ++i) {
-            const vk::AccelerationStructureGeometryTrianglesDataKHR triangles{.vertexFormat = vk::Format::eR32G32B32Sfloat,
-                                                                              .vertexData = {.deviceAddress = points_[i].address},
-                                                                              .vertexStride = sizeof(Vec3),
-                                                                              .maxVertex = static_cast<uint32_t>(geometry_.meshes[i].points.size() - 1),
-                                                                              .indexType = vk::IndexType::eUint32,
-                                                                              .indexData = {.deviceAddress = triangles_[i].address}};
-            const vk::AccelerationStructureGeometryKHR input{
-                .geometryType = vk::GeometryTypeKHR::eTriangles, .geometry = {.triangles = triangles}, .flags = vk::GeometryFlagBitsKHR::eOpaque};
+            const vk::AccelerationStructureGeometryTrianglesDataKHR triangles{
+                .vertexFormat = vk::Format::eR32G32B32Sfloat,
+                .vertexData = {.deviceAddress = points_[i].address},
+                .vertexStride = sizeof(Vec3),
+                .maxVertex = static_cast<uint32_t>(geometry_.meshes[i].points.size() - 1),
+                .indexType = vk::IndexType::eUint32,
+                .indexData = {.deviceAddress = triangles_[i].address}};
+            const vk::AccelerationStructureGeometryKHR input{.geometryType = vk::GeometryTypeKHR::eTriangles,
+                                                             .geometry = {.triangles = triangles},
+                                                             .flags = vk::GeometryFlagBitsKHR::eOpaque};
             meshes_.emplace_back(vulkan_, input, geometry_.meshes[i].triangleCount(), flags);
         }
         std::vector<VkAccelerationStructureInstanceKHR> instances;
         instances.reserve(geometry_.instances.size());
         for (const PeerGeometry::Instance& each : geometry_.instances) {
-            instances.push_back({.transform = std::bit_cast<VkTransformMatrixKHR>(each.transform), .mask = 0xff, .accelerationStructureReference = meshes_[each.mesh].address});
+            instances.push_back({.transform = std::bit_cast<VkTransformMatrixKHR>(each.transform),
+                                 .mask = 0xff,
+                                 .accelerationStructureReference = meshes_[each.mesh].address});
         }
         instances_ = vulkan_.upload(bytesOf(instances));
         const vk::AccelerationStructureGeometryKHR input{
             .geometryType = vk::GeometryTypeKHR::eInstances,
-            .geometry = {.instances = vk::AccelerationStructureGeometryInstancesDataKHR{.data = {.deviceAddress = instances_.address}}}};
+            .geometry = {.instances = vk::AccelerationStructureGeometryInstancesDataKHR{
+                             .data = {.deviceAddress = instances_.address}}}};
         top_.emplace_back(vulkan_, input, instances.size(), flags);
     }
 
     double time(std::span<const Structure> structures, BuildMode mode) const {
-        return median([&] { return vulkan_.run([&](const Commands& commands) { Structure::record(commands, structures, mode); }); });
+        return median([&] {
+            return vulkan_.run([&](const Commands& commands) { Structure::record(commands, structures, mode); });
+        });
     }
 
     /// A TLAS of one instance is a formality, and is not held against the peer.

@@ -28,11 +28,14 @@ std::vector<Ray> bounceRays(const Scene& scene, std::span<const Ray> incoming, f
     tbb::parallel_for(size_t{0}, hits.size(), [&](size_t i) {
         if (!hits[i].found()) return;
         const Object& object = scene.geometry().object(hits[i].object);
-        Vec3 normal = normalizeOr(object.transform.normal(scene.geometry().mesh(object.mesh).areaVector(hits[i].triangle)).as<float>(), -incoming[i].direction);
+        Vec3 normal = normalizeOr(
+            object.transform.normal(scene.geometry().mesh(object.mesh).areaVector(hits[i].triangle)).as<float>(),
+            -incoming[i].direction);
         if (dot(normal, incoming[i].direction) > 0) normal = -normal;
         const uint32_t bits = hash(seed, static_cast<uint32_t>(i));
         rays[i] = {.origin = incoming[i].origin + incoming[i].direction * hits[i].t + normal * offset,
-                   .direction = Frame::around(normal).toWorld(sampleCosineHemisphere({unitFloat(bits), unitFloat(hash(bits))}))};
+                   .direction =
+                       Frame::around(normal).toWorld(sampleCosineHemisphere({unitFloat(bits), unitFloat(hash(bits))}))};
     });
     std::erase_if(rays, [](const Ray& ray) { return ray.direction == Vec3{}; });
     return rays;
@@ -44,8 +47,10 @@ std::vector<Workload> makeWorkloads(const Scene& scene, const Camera& camera, ui
     const float diagonal = length(scene.geometry().bounds().extent());
     std::vector<Workload> workloads;
     workloads.push_back({"primary", primaryRays(camera, width, height), HitMode::Closest, RayOrder::Coherent});
-    workloads.push_back({"bounce1", bounceRays(scene, workloads[0].rays, 1e-5F * diagonal, 1), HitMode::Closest, RayOrder::Scattered});
-    workloads.push_back({"bounce2", bounceRays(scene, workloads[1].rays, 1e-5F * diagonal, 2), HitMode::Closest, RayOrder::Scattered});
+    workloads.push_back(
+        {"bounce1", bounceRays(scene, workloads[0].rays, 1e-5F * diagonal, 1), HitMode::Closest, RayOrder::Scattered});
+    workloads.push_back(
+        {"bounce2", bounceRays(scene, workloads[1].rays, 1e-5F * diagonal, 2), HitMode::Closest, RayOrder::Scattered});
     workloads.push_back({"occlusion", workloads[1].rays, HitMode::Any, RayOrder::Scattered});
     for (Ray& ray : workloads.back().rays) ray.tMax = 0.1F * diagonal;
     return workloads;

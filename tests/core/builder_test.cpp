@@ -12,7 +12,9 @@ namespace {
 
 using namespace bvh;
 
-bool contains(const Box& outer, const Box& inner) { return min(outer.lo, inner.lo) == outer.lo && max(outer.hi, inner.hi) == outer.hi; }
+bool contains(const Box& outer, const Box& inner) {
+    return min(outer.lo, inner.lo) == outer.lo && max(outer.hi, inner.hi) == outer.hi;
+}
 
 /// One batch of trees of awkward sizes, the last of them all equal boxes.
 class Builder : public OnEachDevice {
@@ -25,7 +27,8 @@ protected:
             for (uint32_t i = 0; i < sizes[tree]; ++i) {
                 const Vec3 center = tree + 1 == sizes.size() ? Vec3{} : random.point(10);
                 const Vec3 half = tree + 1 == sizes.size() ? Vec3::all(1.0F) : abs(random.point(0.5F));
-                items.push_back(Item::of(Box{center, center}.padded(half), kLeafBit | static_cast<uint32_t>(items.size()), tree));
+                items.push_back(
+                    Item::of(Box{center, center}.padded(half), kLeafBit | static_cast<uint32_t>(items.size()), tree));
             }
         }
         entries.push_back({static_cast<uint32_t>(items.size()), kNone});
@@ -54,7 +57,8 @@ protected:
     }
 
     /// Checks a subtree's boxes and links, marks what it reaches, and returns its exact bounds.
-    Box visitWide(const WideTrees& trees, uint32_t index, uint32_t tree, std::vector<int>& itemVisits, std::vector<int>& nodeVisits) {
+    Box visitWide(const WideTrees& trees, uint32_t index, uint32_t tree, std::vector<int>& itemVisits,
+                  std::vector<int>& nodeVisits) {
         ++nodeVisits[index];
         EXPECT_EQ(trees.links[index].tree, tree);
         Box whole = Box::empty();
@@ -92,7 +96,8 @@ TEST(MortonCode, InterleavesTheBitsOfXThenYThenZ) {
     for (int trial = 0; trial < 100; ++trial) {
         const Triangle cell{random.below(1 << 21), random.below(1 << 21), random.below(1 << 21)};
         uint64_t expected = 0;
-        for (int bit = 20; bit >= 0; --bit) expected = expected << 3 | (cell.x >> bit & 1) << 2 | (cell.y >> bit & 1) << 1 | (cell.z >> bit & 1);
+        for (int bit = 20; bit >= 0; --bit)
+            expected = expected << 3 | (cell.x >> bit & 1) << 2 | (cell.y >> bit & 1) << 1 | (cell.z >> bit & 1);
         EXPECT_EQ(mortonCode(cell.as<float>() * 0x1p-21F), expected);
     }
 }
@@ -110,7 +115,9 @@ TEST_P(Builder, SortingPutsEachTreesItemsInMortonOrderOfTheirOwnBounds) {
             ASSERT_EQ(items[item].entry, tree);
             centers.grow(items[item].box().center());
         }
-        const auto coarseCode = [&](uint32_t item) { return mortonCode((items[item].box().center() - centers.lo) / maxComponent(centers.extent())) >> 54; };
+        const auto coarseCode = [&](uint32_t item) {
+            return mortonCode((items[item].box().center() - centers.lo) / maxComponent(centers.extent())) >> 54;
+        };
         EXPECT_TRUE(std::ranges::is_sorted(own, {}, coarseCode));
     }
 }
@@ -135,13 +142,16 @@ TEST_P(Builder, ClusteringEndsInOneShallowTreeWithExactBoxesEvenOnDuplicates) {
 }
 
 TEST_P(Builder, WideTreesHoldEachItemOnceInBoxesRoundedOutward) {
-    for (const BuildOptions options : {BuildOptions{}, BuildOptions{.compact = false}, BuildOptions{.preset = BuildPreset::FastBuild}}) {
+    for (const BuildOptions options :
+         {BuildOptions{}, BuildOptions{.compact = false}, BuildOptions{.preset = BuildPreset::FastBuild}}) {
         const WideTrees trees = build(options);
         std::vector<int> itemVisits(items.size());
         std::vector<int> nodeVisits(items.size());
-        for (uint32_t tree = 0; tree < trees.summaries.size(); ++tree) visitWide(trees, trees.summaries[tree].nodes.first, tree, itemVisits, nodeVisits);
+        for (uint32_t tree = 0; tree < trees.summaries.size(); ++tree)
+            visitWide(trees, trees.summaries[tree].nodes.first, tree, itemVisits, nodeVisits);
         EXPECT_EQ(itemVisits, std::vector(items.size(), 1));
-        for (size_t node = 0; node < items.size(); ++node) ASSERT_EQ(nodeVisits[node], trees.links[node].tree == kNone ? 0 : 1);
+        for (size_t node = 0; node < items.size(); ++node)
+            ASSERT_EQ(nodeVisits[node], trees.links[node].tree == kNone ? 0 : 1);
     }
 }
 
@@ -187,7 +197,8 @@ TEST_P(Builder, ABoxTreeFindsEveryBoxThatARayMeetsAndFewOthers) {
     size_t visited = 0;
     for (const Ray& ray : randomRays(random, 100, 1)) {
         std::set<uint32_t> found;
-        BoxTreeView{nodes.data(), links.data()}.forEachBox(ray, [&](uint32_t box) { EXPECT_TRUE(found.insert(box).second); });
+        BoxTreeView{nodes.data(), links.data()}.forEachBox(
+            ray, [&](uint32_t box) { EXPECT_TRUE(found.insert(box).second); });
         visited += found.size();
         for (uint32_t box = 9; box < boxes.size(); ++box) {
             const Vec3 a = (boxes[box].lo - ray.origin) / ray.direction;
@@ -214,8 +225,10 @@ TEST_P(Builder, LeavesHoldEachTriangleOnceAndPairThoseThatAreOutOfOrder) {
         const TrianglePair pair = download(device(), scene.flat().trees.pairs + leaves, 1).front();
         for (int half = 0; half < 2 && pair.names.triangles[half] != kNone; ++half, ++found) {
             ++seen.at(pair.names.triangles[half]);
-            const Triangle corners = MeshSource::rotated(mesh.triangles[pair.names.triangles[half]], pair.names.rotations[half]);
-            for (int corner = 0; corner < 3; ++corner) ASSERT_EQ(pair.corner((2 * half + corner) % 4), mesh.points[corners[corner]]);
+            const Triangle corners =
+                MeshSource::rotated(mesh.triangles[pair.names.triangles[half]], pair.names.rotations[half]);
+            for (int corner = 0; corner < 3; ++corner)
+                ASSERT_EQ(pair.corner((2 * half + corner) % 4), mesh.points[corners[corner]]);
         }
     }
     EXPECT_EQ(seen, std::vector(seen.size(), 1));

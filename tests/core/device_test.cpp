@@ -15,13 +15,15 @@ TEST_P(DeviceLayer, SortIsStableAndLooksOnlyAtTheLowBits) {
         constexpr int kBits = 40;
         Random random(count);
         std::vector<uint64_t> keys(count);
-        for (uint64_t& key : keys) key = uint64_t{random.below(1000)} * 0x9e3779b97f4a7c15U ^ uint64_t{random.below(4)} << kBits;
+        for (uint64_t& key : keys)
+            key = uint64_t{random.below(1000)} * 0x9e3779b97f4a7c15U ^ uint64_t { random.below(4) } << kBits;
         std::vector<uint32_t> order(count);
         std::iota(order.begin(), order.end(), 0);
 
         const std::array<Buffer<uint64_t>, 2> deviceKeys{{{device(), keys}, {device(), count}}};
         const std::array<Buffer<uint32_t>, 2> values{{{device(), order}, {device(), count}}};
-        const SortArrays sorted = device().sort({deviceKeys[0].data(), values[0].data()}, {deviceKeys[1].data(), values[1].data()}, count, kBits);
+        const SortArrays sorted = device().sort({deviceKeys[0].data(), values[0].data()},
+                                                {deviceKeys[1].data(), values[1].data()}, count, kBits);
 
         std::ranges::stable_sort(order, {}, [&](uint32_t i) { return keys[i] % (uint64_t{1} << kBits); });
         EXPECT_EQ(download(device(), sorted.values, count), order);
@@ -58,7 +60,8 @@ TEST_P(DeviceLayer, AnArenaKeepsItsContentsAsItGrowsAndReusesWhatIsFreed) {
     }
     arena.trim();
     EXPECT_LT(arena.end(), 40 * 100);
-    for (const Range range : live) EXPECT_EQ(download(device(), arena.data() + range.first, range.count), std::vector(range.count, range.first));
+    for (const Range range : live)
+        EXPECT_EQ(download(device(), arena.data() + range.first, range.count), std::vector(range.count, range.first));
 }
 
 TEST_P(DeviceLayer, ATableUploadsScatteredEdits) {
@@ -79,6 +82,11 @@ TEST_P(DeviceLayer, NamedWorkShowsInTheProfile) {
     const std::map<std::string, double> profile = device().takeProfile();
     ASSERT_EQ(profile.size(), 1);
     EXPECT_GT(profile.at("filling"), 0);
+}
+
+TEST(OpenDevice, CudaGivesAGpuForTheOtherTests) {
+    if (testedDevices().size() == 1) GTEST_SKIP() << "this machine has no CUDA GPU, so all tests run on the CPU alone";
+    EXPECT_TRUE(openDevice("cuda")->isCuda());
 }
 
 TEST(OpenDevice, AutoTakesTheFirstListedAndOtherNamesAreRefused) {

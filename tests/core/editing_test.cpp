@@ -12,7 +12,8 @@ protected:
         edit();
         scene().commit();
         const bvh::BuildCounts& after = geometry().trees().counts();
-        return {after.meshBuilds - before.meshBuilds, after.meshRefits - before.meshRefits, after.topBuilds - before.topBuilds, after.topRefits - before.topRefits};
+        return {after.meshBuilds - before.meshBuilds, after.meshRefits - before.meshRefits,
+                after.topBuilds - before.topBuilds, after.topRefits - before.topRefits};
     }
 
     void jiggle(MeshId mesh, float by) {
@@ -23,10 +24,14 @@ protected:
 
     /// Keeps about a dozen objects, over meshes of up to 200 triangles.
     void editAtRandom() {
-        const auto newMesh = [&] { return random.below(2) == 0 ? makeTerrain(random, 1 + random.below(10)) : makeSoup(random, random.below(200), 0.3F); };
+        const auto newMesh = [&] {
+            return random.below(2) == 0 ? makeTerrain(random, 1 + random.below(10))
+                                        : makeSoup(random, random.below(200), 0.3F);
+        };
         if (objects.size() < 12) {
             const bool shared = !objects.empty() && random.below(3) == 0;
-            const MeshId mesh = shared ? geometry().object(objects[random.below(objects.size())]).mesh : geometry().addMesh(newMesh());
+            const MeshId mesh =
+                shared ? geometry().object(objects[random.below(objects.size())]).mesh : geometry().addMesh(newMesh());
             objects.push_back(geometry().addObject({mesh, randomTransform(random, 2)}));
             return;
         }
@@ -38,11 +43,10 @@ protected:
         case 1: return jiggle(object.mesh, 0.02F);
         case 2: return geometry().setMesh(object.mesh, newMesh());
         case 3: geometry().setObject(id, {geometry().object(objects.front()).mesh, object.transform}); break;
-        default:
-            geometry().removeObject(id);
-            objects.pop_back();
+        default: geometry().removeObject(id); objects.pop_back();
         }
-        if (std::ranges::none_of(objects, [&](ObjectId other) { return geometry().object(other).mesh == object.mesh; })) geometry().removeMesh(object.mesh);
+        if (std::ranges::none_of(objects, [&](ObjectId other) { return geometry().object(other).mesh == object.mesh; }))
+            geometry().removeMesh(object.mesh);
     }
 
     size_t memory() {
@@ -70,7 +74,8 @@ TEST_P(Editing, EditsOfObjectsTouchOnlyTheTopLevel) {
     EXPECT_EQ(workFor([&] { geometry().setObject(second, {terrain}); }), (Work{0, 0, 0, 1}));
     EXPECT_TRUE(matchesBruteForce(scene(), randomRays(random, 1000, 1)));
     EXPECT_EQ(workFor([&] { geometry().removeObject(second); }), (Work{0, 0, 1, 0}));
-    EXPECT_EQ(workFor([&] { scene().materials().addAppearance({.materials = {scene().materials().add({})}}); }), (Work{0, 0, 0, 0}));
+    EXPECT_EQ(workFor([&] { scene().materials().addAppearance({.materials = {scene().materials().add({})}}); }),
+              (Work{0, 0, 0, 0}));
 }
 
 TEST_P(Editing, ADeformedMeshIsRefittedUntilItsTreeHasDecayed) {

@@ -10,7 +10,9 @@ constexpr SurfaceInputs kWhiteLambert{.diffuse = {1, 1, 1}, .ior = 1};
 
 class Rendering : public WithScene {
 protected:
-    AppearanceId look(const Material& material) { return scene().materials().addAppearance({.materials = {scene().materials().add(material)}}); }
+    AppearanceId look(const Material& material) {
+        return scene().materials().addAppearance({.materials = {scene().materials().add(material)}});
+    }
 
     std::vector<Vec4> picture(const Camera& camera, const RenderSettings& settings, uint32_t samples) {
         scene().commit();
@@ -23,7 +25,8 @@ protected:
 
     Vec3 mean(const Camera& camera, uint32_t bounces = RenderSettings::kUnlimitedBounces) {
         Vec3d sum{};
-        for (const Vec4 pixel : picture(camera, {.width = 16, .height = 16, .bounces = bounces}, 256)) sum += pixel.xyz().as<double>();
+        for (const Vec4 pixel : picture(camera, {.width = 16, .height = 16, .bounces = bounces}, 256))
+            sum += pixel.xyz().as<double>();
         return (sum / 256.0).as<float>();
     }
 
@@ -44,24 +47,30 @@ protected:
 
     /// From a rectangle of radiance 1 that is centred above the point.
     static float rectIrradiance(float halfWidth, float halfHeight, float height) {
-        const auto term = [&](float a, float b) { return a / std::hypot(a, height) * std::atan(b / std::hypot(a, height)); };
+        const auto term = [&](float a, float b) {
+            return a / std::hypot(a, height) * std::atan(b / std::hypot(a, height));
+        };
         return 2 * (term(halfWidth, halfHeight) + term(halfHeight, halfWidth));
     }
 
     TextureId addTexture(int32_t width, int32_t height, const std::vector<float>& grey) {
         const auto bytes = std::as_bytes(std::span(grey));
-        return scene().textures().add("test", ColorSpace::Linear, [&] { return Image{width, height, 1, TexelType::Float, {bytes.begin(), bytes.end()}}; });
+        return scene().textures().add("test", ColorSpace::Linear, [&] {
+            return Image{width, height, 1, TexelType::Float, {bytes.begin(), bytes.end()}};
+        });
     }
 
     /// A little of everything.
     void addRoom() {
         Random random(30);
         addObject(scene(), makeCube(), AffineD::scaling(Vec3d::all(4)), look({{.diffuse = {0.8F, 0.6F, 0.4F}}}));
-        for (const SurfaceInputs& inputs : {SurfaceInputs{.roughness = 0.1F, .opacity = 0}, SurfaceInputs{.metallic = 1}, SurfaceInputs{.emissive = {3, 2, 1}},
-                                            SurfaceInputs{.opacity = 0.5F, .ior = 1}}) {
+        for (const SurfaceInputs& inputs :
+             {SurfaceInputs{.roughness = 0.1F, .opacity = 0}, SurfaceInputs{.metallic = 1},
+              SurfaceInputs{.emissive = {3, 2, 1}}, SurfaceInputs{.opacity = 0.5F, .ior = 1}}) {
             addObject(scene(), makeSphere(2), randomTransform(random, 1.5F), look({inputs}));
         }
-        scene().lights().add({.kind = LightKind::Rect, .transform = AffineD::translating({0, 0, 3.9}), .emission = {9, 9, 9}});
+        scene().lights().add(
+            {.kind = LightKind::Rect, .transform = AffineD::translating({0, 0, 3.9}), .emission = {9, 9, 9}});
     }
 
     const Camera sphereFiller = Camera::lookingAt({}, {0, 0, 10}, 8, 1);
@@ -72,16 +81,20 @@ ON_EACH_DEVICE(Rendering);
 #define EXPECT_WITHIN_1_PERCENT(actual, expected) EXPECT_NEAR((actual) / (expected), 1, 0.01)
 
 TEST_P(Rendering, AWhiteSurfaceVanishesInAWhiteFurnace) {
-    std::vector<SurfaceInputs> surfaces{kWhiteLambert, {.diffuse = {1, 1, 1}, .clearcoat = 1, .clearcoatRoughness = 0.3F}, {.roughness = 0, .opacity = 0}};
+    std::vector<SurfaceInputs> surfaces{kWhiteLambert,
+                                        {.diffuse = {1, 1, 1}, .clearcoat = 1, .clearcoatRoughness = 0.3F},
+                                        {.roughness = 0, .opacity = 0}};
     for (const float roughness : {0.0F, 0.25F, 0.6F, 1.0F}) {
-        for (const float metallic : {0.0F, 0.5F, 1.0F}) surfaces.push_back({.diffuse = {1, 1, 1}, .metallic = metallic, .roughness = roughness});
+        for (const float metallic : {0.0F, 0.5F, 1.0F})
+            surfaces.push_back({.diffuse = {1, 1, 1}, .metallic = metallic, .roughness = roughness});
     }
     for (const SurfaceInputs& inputs : surfaces) {
         clearScene();
         scene().lights().addEnvironment({});
         // Coarse, so that its shading normals are far from the true ones.
         addObject(scene(), makeSphere(inputs.opacity < 1 ? 5 : 2), AffineD::identity(), look({inputs}));
-        EXPECT_TRUE(isNear(mean(sphereFiller), {1, 1, 1}, 0.01)) << "roughness " << inputs.roughness << ", metallic " << inputs.metallic << ", opacity " << inputs.opacity;
+        EXPECT_TRUE(isNear(mean(sphereFiller), {1, 1, 1}, 0.01))
+            << "roughness " << inputs.roughness << ", metallic " << inputs.metallic << ", opacity " << inputs.opacity;
     }
 }
 
@@ -92,7 +105,8 @@ TEST_P(Rendering, ASheetThatLetsLightThroughVanishesInAWhiteFurnace) {
 }
 
 TEST_P(Rendering, AGlowingRoomSumsItsBouncesAsAGeometricSeries) {
-    addObject(scene(), makeCube(), AffineD::identity(), look({{.diffuse = {0.25F, 0.5F, 0.8F}, .emissive = {1, 1, 1}, .ior = 1}}));
+    addObject(scene(), makeCube(), AffineD::identity(),
+              look({{.diffuse = {0.25F, 0.5F, 0.8F}, .emissive = {1, 1, 1}, .ior = 1}}));
     const Camera inside = Camera::lookingAt({1, 0, 0}, {}, 90, 1);
     EXPECT_TRUE(isNear(mean(inside) * Vec3{0.75F, 0.5F, 0.2F}, {1, 1, 1}, 0.01));
     EXPECT_TRUE(isNear(mean(inside, 1), {1.25F, 1.5F, 1.8F}, 0.01));
@@ -100,7 +114,10 @@ TEST_P(Rendering, AGlowingRoomSumsItsBouncesAsAGeometricSeries) {
 
 TEST_P(Rendering, AGlassSlabPassesWhatFresnelSays) {
     addObject(scene(), makeCube(), AffineD::scaling({5, 5, 0.1}), look({{.roughness = 0, .opacity = 0}}));
-    scene().lights().add({.kind = LightKind::Rect, .transform = AffineD::translating({0, 0, -1}) * AffineD::rotating({1, 0, 0}, kPi), .width = 9, .height = 9});
+    scene().lights().add({.kind = LightKind::Rect,
+                          .transform = AffineD::translating({0, 0, -1}) * AffineD::rotating({1, 0, 0}, kPi),
+                          .width = 9,
+                          .height = 9});
     EXPECT_NEAR(mean(sphereFiller).x, 0.96 / 1.04, 0.003);
 }
 
@@ -108,7 +125,10 @@ TEST_P(Rendering, PointAndSphereLightsFallOffWithTheSquareOfDistance) {
     EXPECT_WITHIN_1_PERCENT(irradianceFrom({.kind = LightKind::Point, .emission = {8, 8, 8}}), 2.0 / 4);
     EXPECT_WITHIN_1_PERCENT(irradianceFrom({.kind = LightKind::Sphere, .radius = 1.5F}), kPi * 2.25 / 4);
     for (const float radius : {0.0F, 1e-4F, 1.0F}) {
-        const Light normalized{.kind = LightKind::Sphere, .transform = AffineD::scaling(Vec3d::all(1.5)), .normalize = true, .radius = radius};
+        const Light normalized{.kind = LightKind::Sphere,
+                               .transform = AffineD::scaling(Vec3d::all(1.5)),
+                               .normalize = true,
+                               .radius = radius};
         EXPECT_WITHIN_1_PERCENT(irradianceFrom(normalized), 0.25 / 4) << radius;
     }
 }
@@ -122,8 +142,10 @@ TEST_P(Rendering, ADistantLightGivesItsProjectedSolidAngleTimesTheCosine) {
 
 TEST_P(Rendering, RectDiskAndCylinderLightsMatchTheirFormFactors) {
     const AffineD stretch = AffineD::scaling({2, 1, 0});
-    EXPECT_WITHIN_1_PERCENT(irradianceFrom({.kind = LightKind::Rect, .transform = stretch, .width = 3}), rectIrradiance(3, 0.5F, 2));
-    EXPECT_WITHIN_1_PERCENT(irradianceFrom({.kind = LightKind::Rect, .transform = stretch, .normalize = true}), rectIrradiance(1, 0.5F, 2) / 2);
+    EXPECT_WITHIN_1_PERCENT(irradianceFrom({.kind = LightKind::Rect, .transform = stretch, .width = 3}),
+                            rectIrradiance(3, 0.5F, 2));
+    EXPECT_WITHIN_1_PERCENT(irradianceFrom({.kind = LightKind::Rect, .transform = stretch, .normalize = true}),
+                            rectIrradiance(1, 0.5F, 2) / 2);
     EXPECT_EQ(irradianceFrom({.kind = LightKind::Rect, .transform = AffineD::rotating({1, 0, 0}, kPi)}), 0);
     EXPECT_WITHIN_1_PERCENT(irradianceFrom({.kind = LightKind::Disk, .radius = 1.5F}), kPi * 2.25 / 6.25);
     // Long enough to count as endless.
@@ -143,29 +165,34 @@ TEST_P(Rendering, AConeCutsALightOffAndSoftensItsRim) {
 }
 
 TEST_P(Rendering, AnEmissiveMeshLightsLikeARect) {
-    addObject(scene(), makeSquare(), AffineD::translating({0, 0, 2}) * AffineD::scaling({3, 0.5, 1}), look({{.diffuse = {}, .emissive = {2, 2, 2}, .ior = 1}}));
+    addObject(scene(), makeSquare(), AffineD::translating({0, 0, 2}) * AffineD::scaling({3, 0.5, 1}),
+              look({{.diffuse = {}, .emissive = {2, 2, 2}, .ior = 1}}));
     EXPECT_WITHIN_1_PERCENT(irradiance(), 2 * rectIrradiance(3, 0.5F, 2));
 }
 
 TEST_P(Rendering, ADomeWithASmallBrightPatchIsSampledByImportance) {
-    // The cap within 1/64 turn of the pole, which is turned to face the plane. By the BSDF alone, the error would be 4%.
+    // The cap within 1/64 turn of the pole, which is turned to face the plane. By the BSDF alone, the error would be
+    // 4%.
     std::vector<float> texels(size_t{8} * 512);
     std::fill(texels.end() - 8L * 16, texels.end(), 100.0F);
-    scene().lights().addEnvironment({.transform = AffineD::rotating({1, 0, 0}, kPi / 2), .texture = addTexture(8, 512, texels)});
+    scene().lights().addEnvironment(
+        {.transform = AffineD::rotating({1, 0, 0}, kPi / 2), .texture = addTexture(8, 512, texels)});
     EXPECT_WITHIN_1_PERCENT(irradiance(), 100 * kPi * square(std::sin(kPi / 32)));
 }
 
 TEST_P(Rendering, LightsOfAllKindsAddUp) {
     scene().lights().addEnvironment({.radiance = {0.1F, 0.1F, 0.1F}});
     scene().lights().add({.kind = LightKind::Distant, .emission = {0.5F, 0.5F, 0.5F}, .angle = 0});
-    scene().lights().add({.kind = LightKind::Point, .transform = AffineD::translating({0, 0, 1}), .emission = {2, 2, 2}});
+    scene().lights().add(
+        {.kind = LightKind::Point, .transform = AffineD::translating({0, 0, 1}), .emission = {2, 2, 2}});
     EXPECT_WITHIN_1_PERCENT(irradianceFrom({.kind = LightKind::Disk, .radius = 2}), 0.1 * kPi + 0.5 + 0.5 + kPi / 2);
 }
 
 TEST_P(Rendering, ACutOutLetsItsShareOfLightThroughToItsShadow) {
-    for (const auto& [material, share] : {std::pair{Material{.inputs = {.opacity = 0.25F}, .opacityMode = OpacityMode::Presence}, 0.75F},
-                                          std::pair{Material{.inputs = {.opacity = 0.4F}, .opacityThreshold = 0.5F}, 1.0F},
-                                          std::pair{Material{.inputs = {.opacity = 0.5F}, .opacityThreshold = 0.5F}, 0.0F}}) {
+    for (const auto& [material, share] :
+         {std::pair{Material{.inputs = {.opacity = 0.25F}, .opacityMode = OpacityMode::Presence}, 0.75F},
+          std::pair{Material{.inputs = {.opacity = 0.4F}, .opacityThreshold = 0.5F}, 1.0F},
+          std::pair{Material{.inputs = {.opacity = 0.5F}, .opacityThreshold = 0.5F}, 0.0F}}) {
         addObject(scene(), makeSquare(), AffineD::translating({0, 0, 1}), look(material));
         EXPECT_NEAR(irradianceFrom({.kind = LightKind::Distant, .angle = 0}), share, 0.01);
     }
@@ -174,12 +201,14 @@ TEST_P(Rendering, ACutOutLetsItsShareOfLightThroughToItsShadow) {
 TEST_P(Rendering, NothingShadowsItselfAtAnyScaleOrDistance) {
     for (const auto& [scale, distance] : {std::pair{1e-4, 0.0}, std::pair{1e6, 0.0}, std::pair{1.0, 1e4}}) {
         clearScene();
-        const AffineD place = AffineD::translating(Vec3d::all(distance)) * AffineD::rotating(normalize(Vec3d{1, 2, 3}), 0.4) * AffineD::scaling(Vec3d::all(scale));
+        const AffineD place = AffineD::translating(Vec3d::all(distance)) *
+                              AffineD::rotating(normalize(Vec3d{1, 2, 3}), 0.4) * AffineD::scaling(Vec3d::all(scale));
         addObject(scene(), makeCube(), place, look({kWhiteLambert}));
         scene().lights().add({.kind = LightKind::Distant, .transform = place, .emission = Vec3::all(kPi), .angle = 0});
         Camera camera = sphereFiller;
         camera.toWorld = place.as<float>() * camera.toWorld;
-        for (const Vec4 pixel : picture(camera, {.width = 32, .height = 32}, 4)) ASSERT_NEAR(pixel.x, 1, 1e-3) << scale << " at " << distance;
+        for (const Vec4 pixel : picture(camera, {.width = 32, .height = 32}, 4))
+            ASSERT_NEAR(pixel.x, 1, 1e-3) << scale << " at " << distance;
     }
 }
 
@@ -197,13 +226,15 @@ TEST_P(Rendering, MipLevelsKeepATexturesMean) {
     std::vector<float> checks(size_t{301} * 301);
     for (size_t i = 0; i < checks.size(); ++i) checks[i] = i % 2 == 0 ? 0.8F : 0.2F;
     Material material{kWhiteLambert};
-    material.setMap(Input::Diffuse, {.texture = addTexture(301, 301, checks), .wrapS = Wrap::Black, .wrapT = Wrap::Black});
+    material.setMap(Input::Diffuse,
+                    {.texture = addTexture(301, 301, checks), .wrapS = Wrap::Black, .wrapT = Wrap::Black});
     Mesh square = makeSquare();
     square.attributes.push_back({"st", Rate::Point, 2, {0, 0, 1, 0, 1, 1, 0, 1}});
     addObject(scene(), square, AffineD::identity(), look(material));
     scene().lights().add({.kind = LightKind::Distant, .emission = Vec3::all(kPi), .angle = 0});
     // With one sample a pixel, only a filtered level can be this even.
-    for (const Vec4 pixel : picture(Camera::lookingAt({}, {0, 0, 1}, 89, 1), {.width = 8, .height = 8}, 1)) EXPECT_NEAR(pixel.x, 0.5, 0.01);
+    for (const Vec4 pixel : picture(Camera::lookingAt({}, {0, 0, 1}, 89, 1), {.width = 8, .height = 8}, 1))
+        EXPECT_NEAR(pixel.x, 0.5, 0.01);
 }
 
 TEST_P(Rendering, QueuesAndWholePathsGiveTheSamePicture) {
@@ -211,7 +242,8 @@ TEST_P(Rendering, QueuesAndWholePathsGiveTheSamePicture) {
     const std::vector<Vec4> whole = picture(roomCamera, {.width = 48, .height = 48, .queuedRays = 0}, 4);
     const std::vector<Vec4> queued = picture(roomCamera, {.width = 48, .height = 48, .queuedRays = 5}, 4);
     size_t same = 0;
-    for (size_t i = 0; i < whole.size(); ++i) same += isNear(queued[i].xyz(), whole[i].xyz(), 1e-2 * maxComponent(whole[i].xyz())) ? 1 : 0;
+    for (size_t i = 0; i < whole.size(); ++i)
+        same += isNear(queued[i].xyz(), whole[i].xyz(), 1e-2 * maxComponent(whole[i].xyz())) ? 1 : 0;
     // The two round differently, which now and then sends a path another way.
     EXPECT_GT(same, whole.size() * 9 / 10);
 }

@@ -36,11 +36,14 @@ TEST_P(Tracing, HitsEqualBruteForceOnRandomScenes) {
         SCOPED_TRACE(seed);
         clearScene();
         Random random(seed);
-        geometry().setBuildOptions({.preset = seed % 2 == 0 ? BuildPreset::FastTrace : BuildPreset::FastBuild, .compact = seed % 4 < 2});
+        geometry().setBuildOptions(
+            {.preset = seed % 2 == 0 ? BuildPreset::FastTrace : BuildPreset::FastBuild, .compact = seed % 4 < 2});
         for (int mesh = 0; mesh < 12; ++mesh) {
             const uint32_t size = random.below(16);
-            const MeshId id = geometry().addMesh(mesh % 2 == 0 ? makeSoup(random, size * size, mesh % 4 == 0 ? 1 : 0.1F) : makeTerrain(random, 1 + size));
-            for (uint32_t copies = seed < 4 ? 1 : 1 + random.below(3); copies > 0; --copies) geometry().addObject({id, randomTransform(random, 2)});
+            const MeshId id = geometry().addMesh(mesh % 2 == 0 ? makeSoup(random, size * size, mesh % 4 == 0 ? 1 : 0.1F)
+                                                               : makeTerrain(random, 1 + size));
+            for (uint32_t copies = seed < 4 ? 1 : 1 + random.below(3); copies > 0; --copies)
+                geometry().addObject({id, randomTransform(random, 2)});
         }
         const std::vector<Ray> rays = randomRays(random, 3000, 2);
         EXPECT_TRUE(matchesBruteForce(scene(), rays));
@@ -57,10 +60,13 @@ TEST_P(Tracing, ALargeBatchGivesTheSameHitsAsSmallOnes) {
         const std::vector<Ray> rays = randomRays(random, 400'003, 1);
         std::vector<Hit> inParts;
         for (size_t first = 0; first < rays.size(); first += 10'000) {
-            std::ranges::copy(intersect(scene(), std::span(rays).subspan(first, min<size_t>(10'000, rays.size() - first))), std::back_inserter(inParts));
+            std::ranges::copy(
+                intersect(scene(), std::span(rays).subspan(first, min<size_t>(10'000, rays.size() - first))),
+                std::back_inserter(inParts));
         }
         EXPECT_TRUE(intersect(scene(), rays) == inParts);
-        EXPECT_TRUE(std::ranges::equal(occluded(scene(), rays), inParts, [](uint8_t blocked, const Hit& hit) { return (blocked != 0) == hit.found(); }));
+        EXPECT_TRUE(std::ranges::equal(occluded(scene(), rays), inParts,
+                                       [](uint8_t blocked, const Hit& hit) { return (blocked != 0) == hit.found(); }));
     }
 }
 
@@ -70,9 +76,12 @@ TEST_P(Tracing, RaysFromInsideAClosedMeshNeverEscapeThroughEdgesOrVertices) {
         for (const AffineD& transform : {AffineD::identity(), randomTransform(random, 50)}) {
             std::vector<Ray> rays;
             for (const Triangle t : mesh.triangles) {
-                for (const Vec3 target : {mesh.points[t.x], mesh.points[t.z], (mesh.points[t.x] + mesh.points[t.y]) * 0.5F, mix(mesh.points[t.y], mesh.points[t.z], 0.3F)}) {
+                for (const Vec3 target :
+                     {mesh.points[t.x], mesh.points[t.z], (mesh.points[t.x] + mesh.points[t.y]) * 0.5F,
+                      mix(mesh.points[t.y], mesh.points[t.z], 0.3F)}) {
                     for (const Vec3 start : {Vec3{}, random.point(0.5F)}) {
-                        rays.push_back({transform.as<float>().point(start), 0, transform.as<float>().vector(target - start)});
+                        rays.push_back(
+                            {transform.as<float>().point(start), 0, transform.as<float>().vector(target - start)});
                     }
                 }
             }
@@ -87,7 +96,8 @@ TEST_P(Tracing, RaysFromInsideAClosedMeshNeverEscapeThroughEdgesOrVertices) {
 TEST_P(Tracing, ARayAlongFaceDiagonalsHitsACubeTwiceAtAnyScale) {
     for (const float scale : {1.0F, 1e-4F, 1e6F}) {
         inBothPlacements(makeCube(), AffineD::scaling(Vec3d::all(scale)), [&] {
-            for (const float along : {0.0F, 0.25F, -0.7F}) EXPECT_EQ(countHits({Vec3{along, along, 5} * scale, 0, {0, 0, -1}}), 2);
+            for (const float along : {0.0F, 0.25F, -0.7F})
+                EXPECT_EQ(countHits({Vec3{along, along, 5} * scale, 0, {0, 0, -1}}), 2);
         });
     }
 }
@@ -116,7 +126,11 @@ TEST_P(Tracing, GrazingAndCoplanarRaysBesideASliverMiss) {
 
 TEST_P(Tracing, RaysThatAreNotFiniteOrHaveNoDirectionHitNothing) {
     addObject(scene(), makeCube());
-    const std::vector<Ray> rays{{{}, 0, {}}, {{kNan, 0, 0}, 0, {1, 0, 0}}, {{}, 0, {kInfinity, 0, 0}}, {{}, 0, {1, 0, 0}, kNan}, {{}, 2, {1, 0, 0}, 1}};
+    const std::vector<Ray> rays{{{}, 0, {}},
+                                {{kNan, 0, 0}, 0, {1, 0, 0}},
+                                {{}, 0, {kInfinity, 0, 0}},
+                                {{}, 0, {1, 0, 0}, kNan},
+                                {{}, 2, {1, 0, 0}, 1}};
     EXPECT_EQ(intersect(scene(), rays), std::vector<Hit>(rays.size()));
 }
 
@@ -171,13 +185,15 @@ TEST_P(Tracing, ATreeDeeperThanTheStackLosesNoHit) {
     std::vector<bvh::NodeLink> links;
     for (uint32_t level = 0; level < kDepth; ++level) {
         const uint32_t leaf = bvh::kLeafBit | 3 * level;
-        nodes.push_back(bvh::makeNode({all, all, all, all}, {level + 1 < kDepth ? level + 1 : bvh::kEmptyRef, leaf, leaf + 1, leaf + 2}));
+        nodes.push_back(bvh::makeNode({all, all, all, all},
+                                      {level + 1 < kDepth ? level + 1 : bvh::kEmptyRef, leaf, leaf + 1, leaf + 2}));
         links.push_back({level == 0 ? kNone : bvh::kWidth * (level - 1), 1});
         for (uint32_t i = 0; i < 3; ++i) pairs.push_back(source.makePair({{3 * level + i, kNone}, {}, source.owner}));
     }
     // Two top levels over it: one that links straight in, and one with an instance.
     for (const uint32_t ref : {0U, bvh::kLeafBit | bvh::kInstanceBit}) {
-        nodes.push_back(bvh::makeNode({all, Box::empty(), Box::empty(), Box::empty()}, {ref, bvh::kEmptyRef, bvh::kEmptyRef, bvh::kEmptyRef}));
+        nodes.push_back(bvh::makeNode({all, Box::empty(), Box::empty(), Box::empty()},
+                                      {ref, bvh::kEmptyRef, bvh::kEmptyRef, bvh::kEmptyRef}));
         links.push_back({kNone, 0});
     }
     const Buffer<bvh::Node> deviceNodes(device(), nodes);
@@ -190,7 +206,8 @@ TEST_P(Tracing, ATreeDeeperThanTheStackLosesNoHit) {
     ASSERT_TRUE(matchesBruteForce(scene(), rays));
     const std::vector<Hit> expected = intersect(scene(), rays);
     for (const uint32_t root : {kDepth, kDepth + 1}) {
-        const bvh::TreesView trees{deviceNodes.data(), deviceLinks.data(), devicePairs.data(), instances.data(), root, root > kDepth};
+        const bvh::TreesView trees{deviceNodes.data(), deviceLinks.data(), devicePairs.data(), instances.data(), root,
+                                   root > kDepth};
         const Buffer<Ray> deviceRays(device(), rays);
         const Buffer<Hit> hits(device(), rays.size());
         const Buffer<uint8_t> blocked(device(), rays.size());
@@ -205,7 +222,8 @@ TEST_P(Tracing, IdsAndDistancesSurviveTheChangeOfLevel) {
     const MeshId square = geometry().addMesh(makeSquare());
     const ObjectId removed = geometry().addObject({square, AffineD::translating({0, 0, 1})});
     const ObjectId small = geometry().addObject({square, AffineD::scaling(Vec3d::all(0.1))});
-    const ObjectId large = geometry().addObject({square, AffineD::translating({0, 0, -2}) * AffineD::scaling(Vec3d::all(30))});
+    const ObjectId large =
+        geometry().addObject({square, AffineD::translating({0, 0, -2}) * AffineD::scaling(Vec3d::all(30))});
     scene().commit();
     geometry().removeObject(removed);
 
@@ -221,7 +239,8 @@ TEST_P(Tracing, BadTrianglesAndSingularTransformsHideNothingElse) {
     Random random(12);
     Mesh mesh = makeTerrain(random, 20);
     for (const float bad : {kNan, kInfinity, -kInfinity, 1e30F}) mesh.points[random.below(mesh.points.size())].y = bad;
-    mesh.triangles.insert(mesh.triangles.end(), {{0, 0, 0}, {1, 1, 2}, {2, 1, 1}, mesh.triangles[0], mesh.triangles[0]});
+    mesh.triangles.insert(mesh.triangles.end(),
+                          {{0, 0, 0}, {1, 1, 2}, {2, 1, 1}, mesh.triangles[0], mesh.triangles[0]});
     const MeshId id = geometry().addMesh(mesh);
     geometry().addObject({id});
     geometry().addObject({id, AffineD::scaling({1, 0, 1})});

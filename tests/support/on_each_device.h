@@ -9,13 +9,14 @@
 
 namespace rayloom::test {
 
-/// A suite that runs once on the CPU and once on a GPU.
+inline std::vector<std::string> testedDevices() {
+    if (listDevices().front().kind == DeviceKind::Cuda) return {"cpu", "cuda"};
+    return {"cpu"};
+}
+
+/// A suite that runs once on the CPU and, if there is one, once on a GPU.
 class OnEachDevice : public ::testing::TestWithParam<std::string> {
 protected:
-    void SetUp() override {
-        if (GetParam() == "cuda" && listDevices().front().kind != DeviceKind::Cuda) GTEST_SKIP() << "this machine has no CUDA GPU";
-    }
-
     static const std::shared_ptr<Device>& sharedDevice() {
         // Never destroyed: by the time statics are, CUDA has shut down.
         static auto* const opened = new std::map<std::string, std::shared_ptr<Device>>;
@@ -27,8 +28,9 @@ protected:
     static Device& device() { return *sharedDevice(); }
 };
 
-#define ON_EACH_DEVICE(Suite) \
-    INSTANTIATE_TEST_SUITE_P(On, Suite, ::testing::Values("cpu", "cuda"), [](const auto& param) { return param.param; })
+#define ON_EACH_DEVICE(Suite)                                                 \
+    INSTANTIATE_TEST_SUITE_P(On, Suite, ::testing::ValuesIn(testedDevices()), \
+                             [](const auto& param) { return param.param; })
 
 class Random {
 public:
@@ -44,11 +46,12 @@ private:
 };
 
 /// Every component is within `tolerance`.
-template <class T> ::testing::AssertionResult isNear(Vector3<T> actual, Vector3<T> expected, double tolerance) {
+template <class T>::testing::AssertionResult isNear(Vector3<T> actual, Vector3<T> expected, double tolerance) {
     const Vector3<T> error = abs(actual - expected);
     if (isFinite(error) && maxComponent(error) <= tolerance) return ::testing::AssertionSuccess();
-    return ::testing::AssertionFailure() << "(" << actual.x << ", " << actual.y << ", " << actual.z << ") is not within " << tolerance << " of (" << expected.x
-                                         << ", " << expected.y << ", " << expected.z << ")";
+    return ::testing::AssertionFailure() << "(" << actual.x << ", " << actual.y << ", " << actual.z
+                                         << ") is not within " << tolerance << " of (" << expected.x << ", "
+                                         << expected.y << ", " << expected.z << ")";
 }
 
 }  // namespace rayloom::test

@@ -11,7 +11,9 @@ using Corners = std::array<Vec3d, 3>;
 
 Corners cornersOf(const Geometry& geometry, const Object& object, uint32_t triangle) {
     const Mesh& mesh = geometry.mesh(object.mesh);
-    const auto corner = [&](int which) { return object.transform.point(mesh.points[mesh.triangle(triangle)[which]].as<double>()); };
+    const auto corner = [&](int which) {
+        return object.transform.point(mesh.points[mesh.triangle(triangle)[which]].as<double>());
+    };
     return {corner(0), corner(1), corner(2)};
 }
 
@@ -30,7 +32,8 @@ double nearestSureHit(std::span<const Corners> triangles, const Ray& ray) {
             return dot(outward, from - origin) > rounding * length(outward);
         };
         const double slack = rounding * length(cross(b - a, c - a)) / std::fabs(facing);
-        if (clears(a, b) && clears(b, c) && clears(c, a) && t - slack > ray.tMin && t + slack < ray.tMax) nearest = min(nearest, t + slack);
+        if (clears(a, b) && clears(b, c) && clears(c, a) && t - slack > ray.tMin && t + slack < ray.tMax)
+            nearest = min(nearest, t + slack);
     }
     return nearest;
 }
@@ -40,18 +43,35 @@ bool liesOnRay(const Geometry& geometry, const Hit& hit, const Ray& ray) {
     const auto [a, b, c] = cornersOf(geometry, geometry.object(hit.object), hit.triangle);
     const Vec3d named = a + (b - a) * hit.uv.x + (c - a) * hit.uv.y;
     const Vec3d reached = ray.origin.as<double>() + ray.direction.as<double>() * hit.t;
-    const bool inside = min(hit.uv.x, hit.uv.y) >= -1e-6F && hit.uv.x + hit.uv.y <= 1 + 1e-6F && hit.t >= ray.tMin && hit.t <= ray.tMax;
-    return inside && length(named - reached) <= 1e-5 * (length(ray.origin.as<double>()) + length(a) + length(b) + length(c));
+    const bool inside =
+        min(hit.uv.x, hit.uv.y) >= -1e-6F && hit.uv.x + hit.uv.y <= 1 + 1e-6F && hit.t >= ray.tMin && hit.t <= ray.tMax;
+    return inside &&
+           length(named - reached) <= 1e-5 * (length(ray.origin.as<double>()) + length(a) + length(b) + length(c));
 }
 
 }  // namespace
 
 Mesh makeCube() {
-    return {.points = {{-1, -1, -1}, {1, -1, -1}, {-1, 1, -1}, {1, 1, -1}, {-1, -1, 1}, {1, -1, 1}, {-1, 1, 1}, {1, 1, 1}},
-            .triangles = {{0, 2, 3}, {0, 3, 1}, {4, 5, 7}, {4, 7, 6}, {0, 1, 5}, {0, 5, 4}, {2, 6, 7}, {2, 7, 3}, {0, 4, 6}, {0, 6, 2}, {1, 3, 7}, {1, 7, 5}}};
+    return {
+        .points = {{-1, -1, -1}, {1, -1, -1}, {-1, 1, -1}, {1, 1, -1}, {-1, -1, 1}, {1, -1, 1}, {-1, 1, 1}, {1, 1, 1}},
+        .triangles = {{0, 2, 3},
+                      {0, 3, 1},
+                      {4, 5, 7},
+                      {4, 7, 6},
+                      {0, 1, 5},
+                      {0, 5, 4},
+                      {2, 6, 7},
+                      {2, 7, 3},
+                      {0, 4, 6},
+                      {0, 6, 2},
+                      {1, 3, 7},
+                      {1, 7, 5}}};
 }
 
-Mesh makeSquare(float half) { return {.points = {{-half, -half, 0}, {half, -half, 0}, {half, half, 0}, {-half, half, 0}}, .triangles = {{0, 1, 2}, {0, 2, 3}}}; }
+Mesh makeSquare(float half) {
+    return {.points = {{-half, -half, 0}, {half, -half, 0}, {half, half, 0}, {-half, half, 0}},
+            .triangles = {{0, 1, 2}, {0, 2, 3}}};
+}
 
 Mesh makeSoup(Random& random, size_t triangles, float size) {
     Mesh mesh{.indexed = false};
@@ -67,11 +87,14 @@ Mesh makeTerrain(Random& random, uint32_t side) {
     const float cell = 2.0F / static_cast<float>(side);
     for (uint32_t y = 0; y <= side; ++y) {
         for (uint32_t x = 0; x <= side; ++x) {
-            mesh.points.push_back({static_cast<float>(x) * cell - 1, static_cast<float>(y) * cell - 1, random.between(-cell, cell)});
+            mesh.points.push_back(
+                {static_cast<float>(x) * cell - 1, static_cast<float>(y) * cell - 1, random.between(-cell, cell)});
             const uint32_t corner = y * (side + 1) + x;
             if (x == side || y == side) continue;
-            mesh.triangles.push_back(bvh::MeshSource::rotated({corner, corner + 1, corner + side + 2}, random.below(3)));
-            mesh.triangles.push_back(bvh::MeshSource::rotated({corner, corner + side + 2, corner + side + 1}, random.below(3)));
+            mesh.triangles.push_back(
+                bvh::MeshSource::rotated({corner, corner + 1, corner + side + 2}, random.below(3)));
+            mesh.triangles.push_back(
+                bvh::MeshSource::rotated({corner, corner + side + 2, corner + side + 1}, random.below(3)));
         }
     }
     for (size_t swaps = 0; swaps < mesh.triangles.size() / 4; ++swaps) {
@@ -82,7 +105,8 @@ Mesh makeTerrain(Random& random, uint32_t side) {
 }
 
 AffineD randomTransform(Random& random, float reach) {
-    const Vec3d scale{random.between(0.4F, 1.5F) * (random.below(4) == 0 ? -1 : 1), random.between(0.4F, 1.5F), random.between(0.4F, 1.5F)};
+    const Vec3d scale{random.between(0.4F, 1.5F) * (random.below(4) == 0 ? -1 : 1), random.between(0.4F, 1.5F),
+                      random.between(0.4F, 1.5F)};
     const Vec3d axis = random.direction().as<double>();
     const AffineD turn = AffineD::rotating(normalize(axis), random.between(0, 2 * kPi));
     return AffineD::translating(random.point(reach).as<double>()) * turn * AffineD::scaling(scale);
@@ -122,15 +146,19 @@ std::vector<uint8_t> occluded(Scene& scene, std::span<const Ray> rays) {
     const std::vector<uint8_t> blocked = occluded(scene, rays);
     std::vector<Corners> triangles;
     scene.geometry().forEachObject([&](ObjectId, const Object& object) {
-        for (uint32_t i = 0; i < scene.geometry().mesh(object.mesh).triangleCount(); ++i) triangles.push_back(cornersOf(scene.geometry(), object, i));
+        for (uint32_t i = 0; i < scene.geometry().mesh(object.mesh).triangleCount(); ++i)
+            triangles.push_back(cornersOf(scene.geometry(), object, i));
     });
     std::vector<double> sure(rays.size());
     tbb::parallel_for(size_t{0}, rays.size(), [&](size_t i) { sure[i] = nearestSureHit(triangles, rays[i]); });
 
     for (size_t i = 0; i < rays.size(); ++i) {
-        const auto fail = [&] { return ::testing::AssertionFailure() << "ray " << i << ", with t = " << hits[i].t << ": "; };
+        const auto fail = [&] {
+            return ::testing::AssertionFailure() << "ray " << i << ", with t = " << hits[i].t << ": ";
+        };
         if (hits[i].t > sure[i]) return fail() << "it passed a triangle at " << sure[i];
-        if (hits[i].found() && !liesOnRay(scene.geometry(), hits[i], rays[i])) return fail() << "the triangle that it names is not there";
+        if (hits[i].found() && !liesOnRay(scene.geometry(), hits[i], rays[i]))
+            return fail() << "the triangle that it names is not there";
         if (hits[i].found() != (blocked[i] != 0)) return fail() << "the any-hit query disagrees";
     }
     return ::testing::AssertionSuccess();

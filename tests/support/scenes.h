@@ -20,13 +20,15 @@ AffineD randomTransform(Random& random, float reach);
 /// From within twice `reach` of the origin, through points within it.
 std::vector<Ray> randomRays(Random& random, size_t count, float reach);
 
-ObjectId addObject(Scene& scene, Mesh mesh, const AffineD& transform = AffineD::identity(), AppearanceId appearance = AppearanceId::None);
+ObjectId addObject(Scene& scene, Mesh mesh, const AffineD& transform = AffineD::identity(),
+                   AppearanceId appearance = AppearanceId::None);
 
 /// Both commit first.
 std::vector<Hit> intersect(Scene& scene, std::span<const Ray> rays);
 std::vector<uint8_t> occluded(Scene& scene, std::span<const Ray> rays);
 
-/// Checks closest hits and any-hit answers against every triangle in double. A ray within rounding of an edge may go either way.
+/// Checks closest hits and any-hit answers against every triangle in double. A ray within rounding of an edge may go
+/// either way.
 ::testing::AssertionResult matchesBruteForce(Scene& scene, std::span<const Ray> rays);
 
 /// A suite with an empty scene on each device.

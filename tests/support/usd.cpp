@@ -6,7 +6,6 @@
 namespace rayloom::test {
 
 void WithStage::SetUp() {
-    OnEachDevice::SetUp();
     folder = std::filesystem::temp_directory_path() / fmt::format("rayloom-test-{:x}", std::random_device()());
     std::filesystem::create_directory(folder);
 }
@@ -18,11 +17,17 @@ std::filesystem::path WithStage::write(const std::string& name, std::string_view
     return folder / name;
 }
 
-void WithStage::writePng(const std::string& name, uint32_t width, int channels, const std::vector<uint16_t>& values, int bits) const {
-    png_image image{.version = PNG_IMAGE_VERSION, .width = width, .height = static_cast<uint32_t>(values.size()) / width / channels};
-    image.format = (channels > 2 ? PNG_FORMAT_FLAG_COLOR : 0) | (channels % 2 == 0 ? PNG_FORMAT_FLAG_ALPHA : 0) | (bits == 16 ? PNG_FORMAT_FLAG_LINEAR : 0);
+void WithStage::writePng(const std::string& name, uint32_t width, int channels, const std::vector<uint16_t>& values,
+                         int bits) const {
+    png_image image{.version = PNG_IMAGE_VERSION,
+                    .width = width,
+                    .height = static_cast<uint32_t>(values.size()) / width / channels};
+    image.format = (channels > 2 ? PNG_FORMAT_FLAG_COLOR : 0) | (channels % 2 == 0 ? PNG_FORMAT_FLAG_ALPHA : 0) |
+                   (bits == 16 ? PNG_FORMAT_FLAG_LINEAR : 0);
     const std::vector<uint8_t> bytes(values.begin(), values.end());
-    ASSERT_NE(png_image_write_to_file(&image, (folder / name).c_str(), 0, bits == 16 ? static_cast<const void*>(values.data()) : bytes.data(), 0, nullptr), 0);
+    ASSERT_NE(png_image_write_to_file(&image, (folder / name).c_str(), 0,
+                                      bits == 16 ? static_cast<const void*>(values.data()) : bytes.data(), 0, nullptr),
+              0);
 }
 
 hydra::Stage& WithStage::open(const std::string& prims, const std::string& metadata) {
@@ -49,7 +54,8 @@ def Camera "Top" {{
 
 const hydra::Picture& WithStage::render(int samples) {
     stage().options().samples = samples;
-    return picture = stage().render(std::array{Aov::Color, Aov::Depth, Aov::Normal, Aov::Albedo, Aov::Object, Aov::Material, Aov::Instance, Aov::Face});
+    return picture = stage().render(std::array{Aov::Color, Aov::Depth, Aov::Normal, Aov::Albedo, Aov::Object,
+                                               Aov::Material, Aov::Instance, Aov::Face});
 }
 
 ::testing::AssertionResult WithStage::warnsOnce(const std::vector<std::string>& words) {
@@ -60,8 +66,11 @@ const hydra::Picture& WithStage::render(int samples) {
 }
 
 std::string square(const std::string& name, const std::string& body) {
-    const auto unlessGiven = [&](const char* attribute, const char* line) { return body.find(attribute) == std::string::npos ? line : ""; };
-    return fmt::format(R"(
+    const auto unlessGiven = [&](const char* attribute, const char* line) {
+        return body.find(attribute) == std::string::npos ? line : "";
+    };
+    return fmt::format(
+        R"(
 def Mesh "{}" (prepend apiSchemas = ["MaterialBindingAPI"]) {{
     int[] faceVertexCounts = [4]
     {}
@@ -71,14 +80,17 @@ def Mesh "{}" (prepend apiSchemas = ["MaterialBindingAPI"]) {{
     {}
 }}
 )",
-                       name, unlessGiven("faceVertexIndices", "int[] faceVertexIndices = [0, 1, 2, 3]"),
-                       unlessGiven(" points", "point3f[] points = [(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)]"),
-                       unlessGiven("primvars:st", R"(texCoord2f[] primvars:st = [(0, 0), (1, 0), (1, 1), (0, 1)] (interpolation = "vertex"))"),
-                       unlessGiven("subdivisionScheme", R"(uniform token subdivisionScheme = "none")"), body);
+        name, unlessGiven("faceVertexIndices", "int[] faceVertexIndices = [0, 1, 2, 3]"),
+        unlessGiven(" points", "point3f[] points = [(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)]"),
+        unlessGiven("primvars:st",
+                    R"(texCoord2f[] primvars:st = [(0, 0), (1, 0), (1, 1), (0, 1)] (interpolation = "vertex"))"),
+        unlessGiven("subdivisionScheme", R"(uniform token subdivisionScheme = "none")"), body);
 }
 
 std::string translate(float x, float y, float z) {
-    return fmt::format("\ndouble3 xformOp:translate = ({}, {}, {})\nuniform token[] xformOpOrder = [\"xformOp:translate\"]\n", x, y, z);
+    return fmt::format(
+        "\ndouble3 xformOp:translate = ({}, {}, {})\nuniform token[] xformOpOrder = [\"xformOp:translate\"]\n", x, y,
+        z);
 }
 
 std::string binding(const std::string& material) { return fmt::format("\nrel material:binding = </{}>\n", material); }
@@ -98,7 +110,8 @@ def Material "{0}" {{
                        name, inputs, nodes);
 }
 
-std::string textureNodes(const std::string& owner, const std::string& file, const std::string& inputs, const std::string& source) {
+std::string textureNodes(const std::string& owner, const std::string& file, const std::string& inputs,
+                         const std::string& source) {
     return fmt::format(R"(
 def Shader "Texture" {{
     uniform token info:id = "UsdUVTexture"

@@ -19,7 +19,8 @@ protected:
 
     std::filesystem::path write(const std::string& name, std::string_view contents) const;
     /// Rows from the top, with one to four channels of 8 or 16 bits.
-    void writePng(const std::string& name, uint32_t width, int channels, const std::vector<uint16_t>& values, int bits = 8) const;
+    void writePng(const std::string& name, uint32_t width, int channels, const std::vector<uint16_t>& values,
+                  int bits = 8) const;
 
     hydra::Stage& open(const std::string& prims, const std::string& metadata = "");
     hydra::Stage& stage() { return *stage_; }
@@ -37,7 +38,9 @@ protected:
     /// The z of what is seen there; minus infinity for nothing.
     float heightAt(float x, float y) const { return 10 - at<float>(Aov::Depth, x, y); }
     bool covers(float x, float y) const { return at<uint32_t>(Aov::Object, x, y) != kNone; }
-    std::string primAt(float x, float y) const { return covers(x, y) ? stage_->objectPaths().at(at<uint32_t>(Aov::Object, x, y)) : ""; }
+    std::string primAt(float x, float y) const {
+        return covers(x, y) ? stage_->objectPaths().at(at<uint32_t>(Aov::Object, x, y)) : "";
+    }
 
     /// Exactly one warning, which has each of these in it.
     ::testing::AssertionResult warnsOnce(const std::vector<std::string>& words);
@@ -57,6 +60,7 @@ std::string binding(const std::string& material);
 /// A material at the root. `nodes` are siblings of its surface.
 std::string material(const std::string& name, const std::string& inputs, const std::string& nodes = "");
 /// Nodes "Texture" and "St" for material `owner`. The texture's coordinates come from `source`.
-std::string textureNodes(const std::string& owner, const std::string& file, const std::string& inputs = "", const std::string& source = "St");
+std::string textureNodes(const std::string& owner, const std::string& file, const std::string& inputs = "",
+                         const std::string& source = "St");
 
 }  // namespace rayloom::test

@@ -15,12 +15,17 @@ std::string cubeCage(const std::string& body) {
         int[] faceVertexCounts = [4, 4, 4, 4, 4, 4]
         int[] faceVertexIndices = [0, 2, 3, 1, 4, 5, 7, 6, 0, 1, 5, 4, 2, 6, 7, 3, 0, 4, 6, 2, 1, 3, 7, 5]
         point3f[] points = [(-3, -3, -3), (3, -3, -3), (-3, 3, -3), (3, 3, -3), (-3, -3, 3), (3, -3, 3), (-3, 3, 3), (3, 3, 3)]
-    )" + body + "\n}";
+    )" + body +
+           "\n}";
 }
 
 TEST_P(UsdGeometry, AConcaveFaceCoversItsOwnAreaFromAnyFirstCorner) {
     for (const char* indices : {"0, 1, 2, 3", "1, 2, 3, 0"}) {
-        open(square("Dart", fmt::format("point3f[] points = [(4, 0, 0), (1, 1, 0), (0, 4, 0), (0, 0, 0)]\nint[] faceVertexIndices = [{}]", indices)));
+        open(square(
+            "Dart",
+            fmt::format(
+                "point3f[] points = [(4, 0, 0), (1, 1, 0), (0, 4, 0), (0, 0, 0)]\nint[] faceVertexIndices = [{}]",
+                indices)));
         render();
         EXPECT_FALSE(covers(1.5F, 1.5F));
         EXPECT_TRUE(covers(2, 0.3F) && covers(0.3F, 2));
@@ -39,7 +44,8 @@ TEST_P(UsdGeometry, HolesAreLeftOutAndUniformValuesStayWithTheirFaces) {
         int[] faceVertexIndices = [0, 1, 5, 4, 1, 2, 6, 5, 2, 3, 7, 6]
         int[] holeIndices = [1]
         point3f[] points = [(0, 0, 0), (1, 0, 0), (2, 0, 0), (3, 0, 0), (0, 1, 0), (1, 1, 0), (2, 1, 0), (3, 1, 0)]
-    )" + colors("(1, 0, 0), (0, 1, 0), (0, 0, 1)", "uniform") + "}");
+    )" + colors("(1, 0, 0), (0, 1, 0), (0, 0, 1)", "uniform") +
+         "}");
     for (const int level : {0, 2}) {
         stage().options().refineLevel = level;
         render();
@@ -52,19 +58,26 @@ TEST_P(UsdGeometry, HolesAreLeftOutAndUniformValuesStayWithTheirFaces) {
 TEST_P(UsdGeometry, OrientationTurnsTheFrontRoundAndAMirrorDoesNot) {
     const std::string left = "uniform token orientation = \"leftHanded\"";
     const auto mirror = [](float x) {
-        return fmt::format("\nmatrix4d xformOp:transform = ((-1, 0, 0, 0), (0, 1, 0, 0), (0, 0, 1, 0), ({}, 0, 0, 1))\nuniform token[] xformOpOrder = [\"xformOp:transform\"]", x);
+        return fmt::format(
+            "\nmatrix4d xformOp:transform = ((-1, 0, 0, 0), (0, 1, 0, 0), (0, 0, 1, 0), ({}, 0, 0, 1))\nuniform "
+            "token[] xformOpOrder = [\"xformOp:transform\"]",
+            x);
     };
-    open(square("A", translate(-3, 0)) + square("B", left + translate(-1, 0)) + square("C", mirror(1)) + square("D", left + mirror(3)));
+    open(square("A", translate(-3, 0)) + square("B", left + translate(-1, 0)) + square("C", mirror(1)) +
+         square("D", left + mirror(3)));
     render();
-    for (const auto& [x, z] : {std::pair{-3.0F, 1}, {-1.0F, -1}, {1.0F, 1}, {3.0F, -1}}) EXPECT_EQ(at<Vec3>(Aov::Normal, x, 0).z, z) << x;
+    for (const auto& [x, z] : {std::pair{-3.0F, 1}, {-1.0F, -1}, {1.0F, 1}, {3.0F, -1}})
+        EXPECT_EQ(at<Vec3>(Aov::Normal, x, 0).z, z) << x;
 }
 
 TEST_P(UsdGeometry, EachInterpolationGivesTheSameRampIndexedOrNot) {
     const std::string ramp = "(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0)";
     const std::string indexed = "(0, 1, 0), (1, 1, 0), (1, 0, 0), (0, 0, 0)";
     const std::string indices = "int[] primvars:displayColor:indices = [3, 2, 1, 0]\n";
-    for (const std::string& primvar : {colors(ramp, "vertex"), colors(ramp, "varying"), colors(ramp, "faceVarying"), colors(indexed, "vertex") + indices,
-                                       colors(indexed, "faceVarying") + indices + "uniform token orientation = \"leftHanded\""}) {
+    for (const std::string& primvar :
+         {colors(ramp, "vertex"), colors(ramp, "varying"), colors(ramp, "faceVarying"),
+          colors(indexed, "vertex") + indices,
+          colors(indexed, "faceVarying") + indices + "uniform token orientation = \"leftHanded\""}) {
         open(square("A", primvar + "\nuniform token subdivisionScheme = \"bilinear\""));
         for (const int level : {0, 2}) {
             stage().options().refineLevel = level;
@@ -86,7 +99,12 @@ TEST_P(UsdGeometry, DisplayOpacityIsCoverage) {
 }
 
 TEST_P(UsdGeometry, ImplicitShapesAreDrawnAtTheirSize) {
-    for (const auto& [type, top] : {std::pair{"Cube", 1.0F}, {"Sphere", 1.0F}, {"Cylinder", 1.0F}, {"Cone", 0.85F}, {"Capsule", 1.0F}, {"Plane", 0.0F}}) {
+    for (const auto& [type, top] : {std::pair{"Cube", 1.0F},
+                                    {"Sphere", 1.0F},
+                                    {"Cylinder", 1.0F},
+                                    {"Cone", 0.85F},
+                                    {"Capsule", 1.0F},
+                                    {"Plane", 0.0F}}) {
         open(fmt::format("def {} \"Shape\" {{}}", type));
         render();
         EXPECT_NEAR(heightAt(0, 0), top, 0.06) << type;
@@ -101,7 +119,9 @@ TEST_P(UsdGeometry, SubdivisionNearsTheLimitSurfaceAndCreasesHoldTheCage) {
     EXPECT_NEAR(heightAt(0, 0), 3 * 68.0 / 81, 0.005);
     EXPECT_FALSE(covers(2.5F, 2.5F));
 
-    open(cubeCage("int[] creaseIndices = [0, 1, 3, 2, 0, 4, 5, 7, 6, 4, 1, 5, 3, 7, 2, 6]\nint[] creaseLengths = [10, 2, 2, 2]\nfloat[] creaseSharpnesses = [10, 10, 10, 10]"));
+    open(
+        cubeCage("int[] creaseIndices = [0, 1, 3, 2, 0, 4, 5, 7, 6, 4, 1, 5, 3, 7, 2, 6]\nint[] creaseLengths = [10, "
+                 "2, 2, 2]\nfloat[] creaseSharpnesses = [10, 10, 10, 10]"));
     stage().options().refineLevel = 3;
     render();
     EXPECT_FLOAT_EQ(heightAt(2.9F, 2.9F), 3);
@@ -151,7 +171,8 @@ TEST_P(UsdGeometry, ASkinnedMeshFollowsItsJointAndBlendShapeAndItsNormalsTurn) {
 }
 
 TEST_P(UsdGeometry, PointsAreSpheresOfTheirWidthAndColourThatShareOneMesh) {
-    open("def Points \"Cloud\" {\npoint3f[] points = [(-2, 0, 0), (2, 0, 1)]\nfloat[] widths = [1, 3]" + colors("(1, 0, 0), (0, 1, 0)", "vertex") + "}");
+    open("def Points \"Cloud\" {\npoint3f[] points = [(-2, 0, 0), (2, 0, 1)]\nfloat[] widths = [1, 3]" +
+         colors("(1, 0, 0), (0, 1, 0)", "vertex") + "}");
     render();
     EXPECT_NEAR(heightAt(-2, 0), 0.5, 0.02);
     EXPECT_NEAR(heightAt(2, 0), 2.5, 0.02);
@@ -179,7 +200,8 @@ TEST_P(UsdGeometry, CurvesFollowTheirBasis) {
         point3f[] points = [(-3, 2, 0), (3, 2, 0), (-3, -2, 1), (3, -2, 1)]
         float[] widths = [0, 2, 1, 1] (interpolation = "varying")
         normal3f[] normals = [(0, 0, 1)] (interpolation = "constant")
-    )" + colors("(1, 0, 0), (0, 0, 1)", "uniform") + "}");
+    )" + colors("(1, 0, 0), (0, 0, 1)", "uniform") +
+         "}");
     render();
     EXPECT_TRUE(covers(2.8F, 2.8F) && !covers(-2, 2.8F));
     EXPECT_FLOAT_EQ(heightAt(0, -2), 1);
@@ -188,8 +210,9 @@ TEST_P(UsdGeometry, CurvesFollowTheirBasis) {
 
 TEST_P(UsdGeometry, OnlyVisiblePrimsOfTheDefaultAndRenderPurposesAreDrawn) {
     const auto purpose = [](const char* name) { return fmt::format("uniform token purpose = \"{}\"", name); };
-    open(square("A", purpose("render") + translate(-3, 0)) + square("B", purpose("proxy") + translate(-1, 0)) + square("C", purpose("guide") + translate(1, 0)) +
-         "def Xform \"Hidden\" {\ntoken visibility = \"invisible\"" + square("D", translate(3, 0)) + "}");
+    open(square("A", purpose("render") + translate(-3, 0)) + square("B", purpose("proxy") + translate(-1, 0)) +
+         square("C", purpose("guide") + translate(1, 0)) + "def Xform \"Hidden\" {\ntoken visibility = \"invisible\"" +
+         square("D", translate(3, 0)) + "}");
     render();
     EXPECT_EQ(primAt(-3, 0), "/A");
     EXPECT_FALSE(covers(-1, 0) || covers(1, 0) || covers(3, 0));
@@ -202,9 +225,35 @@ TEST_P(UsdGeometry, ADrawModeReplacesAModel) {
         uniform token model:cardGeometry = "box"
         uniform bool model:applyDrawMode = 1
         float3[] extentsHint = [(-2, -2, -2), (2, 2, 2)]
-    )" + square("Inside") + "}");
+    )" + square("Inside") +
+         "}");
     render();
     EXPECT_NEAR(heightAt(1.5F, 1.5F), 2, 1e-3);
+}
+
+TEST_P(UsdGeometry, ABoundsDrawModeIsThinLinesAtAnyScale) {
+    open(R"(def Xform "Model" (kind = "component"
+                                prepend apiSchemas = ["GeomModelAPI"]) {
+        uniform token model:drawMode = "bounds"
+        uniform bool model:applyDrawMode = 1
+        float3[] extentsHint = [(-2.0625, -2, -2), (2.0625, 2, 2)]
+    })");
+    render();
+    EXPECT_TRUE(covers(2.06F, 0));
+    EXPECT_FALSE(covers(1.9F, 0));
+}
+
+TEST_P(UsdGeometry, AShapeScaledToNothingOnOneAxisIsFlatAndOnTwoIsGone) {
+    const auto cube = [](const char* name, float x, const char* scale) {
+        return fmt::format(
+            "def Cube \"{}\" {{\ndouble3 xformOp:translate = ({}, 0, 1)\nfloat3 xformOp:scale = ({})\n"
+            "uniform token[] xformOpOrder = [\"xformOp:translate\", \"xformOp:scale\"]\n}}\n",
+            name, x, scale);
+    };
+    open(cube("Flat", -2, "1, 2, 0") + cube("Line", 2, "1, 0, 0"));
+    render();
+    EXPECT_NEAR(heightAt(-2, 1.5F), 1, 1e-4);
+    EXPECT_EQ(std::ranges::count(picture.get<uint32_t>(Aov::Instance), 0), 16 * 32);
 }
 
 TEST_P(UsdGeometry, HalfFloatRotationsTurnInstances) {
@@ -213,7 +262,8 @@ TEST_P(UsdGeometry, HalfFloatRotationsTurnInstances) {
         int[] protoIndices = [0]
         point3f[] positions = [(0, 0, 0)]
         quath[] orientations = [(0.7071, 0, 0, 0.7071)]
-    )" + square("Tile", translate(3, 0)) + "}");
+    )" + square("Tile", translate(3, 0)) +
+         "}");
     render();
     EXPECT_TRUE(covers(0, 3));
     EXPECT_FALSE(covers(3, 0));
@@ -230,7 +280,8 @@ TEST_P(UsdGeometry, NestedInstancersMultiplySkipInvisibleIdsAndCarryPrimvars) {
             rel prototypes = [</Rows/Row/Tile>]
             int[] protoIndices = [0, 0]
             point3f[] positions = [(-2, 0, 0), (2, 0, 0)]
-    )" + colors("(1, 0, 0), (0, 1, 0)", "vertex") + square("Tile") + "}\n}");
+    )" + colors("(1, 0, 0), (0, 1, 0)", "vertex") +
+         square("Tile") + "}\n}");
     render();
     EXPECT_FALSE(covers(2, 0));
     EXPECT_EQ(at<uint32_t>(Aov::Instance, 2, -3), 1);
@@ -242,9 +293,11 @@ TEST_P(UsdGeometry, NestedInstancersMultiplySkipInvisibleIdsAndCarryPrimvars) {
 
 TEST_P(UsdGeometry, NativeInstancesShareAMeshAndInheritTheirOwnColours) {
     const auto instance = [](const char* name, float x, const char* color) {
-        return fmt::format("def Xform \"{}\" (instanceable = true\nreferences = </Asset>) {{{}{}}}\n", name, translate(x, 0), colors(color, "constant"));
+        return fmt::format("def Xform \"{}\" (instanceable = true\nreferences = </Asset>) {{{}{}}}\n", name,
+                           translate(x, 0), colors(color, "constant"));
     };
-    open("class Xform \"Asset\" {" + square("Tile") + "}\n" + instance("Left", -2, "(1, 0, 0)") + instance("Right", 2, "(0, 0, 1)"));
+    open("class Xform \"Asset\" {" + square("Tile") + "}\n" + instance("Left", -2, "(1, 0, 0)") +
+         instance("Right", 2, "(0, 0, 1)"));
     render();
     EXPECT_EQ(albedoAt(-2, 0), (Vec3{1, 0, 0}));
     EXPECT_EQ(albedoAt(2, 0), (Vec3{0, 0, 1}));
@@ -257,23 +310,28 @@ TEST_P(UsdGeometry, AMalformedPrimGetsOneWarningAndTheRestIsDrawn) {
         std::string body, cause;
         bool drawn;
     };
-    for (const Case& each : {Case{"int[] faceVertexIndices = [0, 1, 2, 9]", "index 9", false}, Case{"int[] faceVertexIndices = [0, 1, -1, 2]", "index -1", false},
-                             Case{"int[] faceVertexIndices = [0, 1, 2]", "adds up to 4", false}, Case{"point3f[] points = []", "0 points", false},
-                             Case{"normal3f[] normals = [(0, 0, 1), (0, 0, 1), (0, 0, 1)]", "3 values where 4", true},
-                             Case{colors("(1, 0, 0)", "uniform") + "int[] primvars:displayColor:indices = [5]", "index 5", true},
-                             Case{"int[] holeIndices = [7]", "holeIndices", true},
-                             Case{"point3f[] points = [(-1, -1, 0), (1, -1, 0), (1, 1, 0), (nan, inf, 0)]", "not finite", true}}) {
+    for (const Case& each :
+         {Case{"int[] faceVertexIndices = [0, 1, 2, 9]", "index 9", false},
+          Case{"int[] faceVertexIndices = [0, 1, -1, 2]", "index -1", false},
+          Case{"int[] faceVertexIndices = [0, 1, 2]", "adds up to 4", false},
+          Case{"point3f[] points = []", "no points", false},
+          Case{"normal3f[] normals = [(0, 0, 1), (0, 0, 1), (0, 0, 1)]", "3 values where 4", true},
+          Case{colors("(1, 0, 0)", "uniform") + "int[] primvars:displayColor:indices = [5]", "index 5", true},
+          Case{"int[] holeIndices = [7]", "holeIndices", true}, Case{"int[] points = [1, 2]", "no points", false},
+          Case{"point3f[] points = [(-1, -1, 0), (1, -1, 0), (1, 1, 0), (nan, inf, 0)]", "not finite", true}}) {
         open(square("Bad", each.body) + square("Good", translate(3, 0)));
         render();
         EXPECT_TRUE(warnsOnce({"/Bad", each.cause}));
         EXPECT_EQ(covers(0.5F, -0.5F), each.drawn) << each.cause;
         EXPECT_EQ(primAt(3, 0), "/Good");
-        EXPECT_TRUE(std::ranges::all_of(picture.get<float>(Aov::Color), [](float value) { return std::isfinite(value); }));
+        EXPECT_TRUE(
+            std::ranges::all_of(picture.get<float>(Aov::Color), [](float value) { return std::isfinite(value); }));
     }
 }
 
 TEST_P(UsdGeometry, WhatIsMissingOrUnsupportedIsNamed) {
-    for (const auto& [prim, cause] : {std::pair{"def Xform \"Odd\" (references = @nowhere.usda@) {}", "nowhere.usda"}, {"def Volume \"Odd\" {}", "volumes"},
+    for (const auto& [prim, cause] : {std::pair{"def Xform \"Odd\" (references = @nowhere.usda@) {}", "nowhere.usda"},
+                                      {"def Volume \"Odd\" {}", "volumes"},
                                       {"def FancyLight \"Odd\" {}", "FancyLight"}}) {
         open(prim + square("Good"));
         render();

@@ -19,12 +19,17 @@ TEST_P(UsdLights, TheDefaultDistantLightGivesAWhiteLambertSurface107) {
 
 TEST_P(UsdLights, RadianceIsIntensityExposureColourAndTemperatureOverSize) {
     const auto seen = [&](const std::string& inputs) {
-        open("def RectLight \"Panel\" {\nfloat inputs:width = 2\nfloat xformOp:rotateY = 180\nuniform token[] xformOpOrder = [\"xformOp:rotateY\"]\n" + inputs + "\n}");
+        open(
+            "def RectLight \"Panel\" {\nfloat inputs:width = 2\nfloat xformOp:rotateY = 180\nuniform token[] "
+            "xformOpOrder = [\"xformOp:rotateY\"]\n" +
+            inputs + "\n}");
         render();
         return colorAt(0, 0);
     };
     EXPECT_EQ(seen(""), (Vec3{1, 1, 1}));
-    EXPECT_EQ(seen("float inputs:intensity = 3\nfloat inputs:exposure = 2\ncolor3f inputs:color = (1, 0.5, 0)\nbool inputs:normalize = 1"), (Vec3{6, 3, 0}));
+    EXPECT_EQ(seen("float inputs:intensity = 3\nfloat inputs:exposure = 2\ncolor3f inputs:color = (1, 0.5, 0)\nbool "
+                   "inputs:normalize = 1"),
+              (Vec3{6, 3, 0}));
     EXPECT_EQ(seen("bool inputs:enableColorTemperature = 1"), (Vec3{1, 1, 1}));
     const Vec3 warm = seen("bool inputs:enableColorTemperature = 1\nfloat inputs:colorTemperature = 3000");
     EXPECT_TRUE(warm.x > 1.5 && warm.z < 0.4);
@@ -49,7 +54,9 @@ TEST_P(UsdLights, OnAZUpStageOnlyTheNewerDomeTurnsItsPoleToZ) {
 TEST_P(UsdLights, ADomesMapHasPlusXAtAQuarter) {
     writePng("ring.png", 2, 3, {255, 0, 0, 0, 255, 0});
     // Turned so that its +X lies along the camera's view.
-    open("def DomeLight \"Sky\" {\nasset inputs:texture:file = @ring.png@\nfloat xformOp:rotateY = 90\nuniform token[] xformOpOrder = [\"xformOp:rotateY\"]\n}");
+    open(
+        "def DomeLight \"Sky\" {\nasset inputs:texture:file = @ring.png@\nfloat xformOp:rotateY = 90\nuniform token[] "
+        "xformOpOrder = [\"xformOp:rotateY\"]\n}");
     render();
     EXPECT_TRUE(isNear(colorAt(0, 0), {1, 0, 0}, 1e-4));
 }
@@ -59,7 +66,8 @@ TEST_P(UsdLights, AShapingConeMakesASpot) {
         float inputs:radius = 0
         bool inputs:normalize = 1
         float inputs:shaping:cone:angle = 30
-    )" + translate(0, 0, 1) + "}");
+    )" + translate(0, 0, 1) +
+         "}");
     render(4);
     EXPECT_GT(colorAt(0.4F, 0).x, 0.04);
     EXPECT_EQ(colorAt(0.7F, 0).x, 0);
@@ -80,14 +88,16 @@ TEST_P(UsdLights, InstancedLightsShineFromEachInstance) {
 TEST_P(UsdLights, LinksChooseWhatIsLitAndWhatCastsShadows) {
     // A wide sun at 45 degrees from +Y, so that rays from the surface find it as well as light sampling does.
     const auto lit = [&](const std::string& links) {
-        open(white() + square("Left", binding("White") + translate(-2, -2)) + square("Right", binding("White") + translate(2, -2)) + square("Shade", translate(2, 0, 2)) +
+        open(white() + square("Left", binding("White") + translate(-2, -2)) +
+             square("Right", binding("White") + translate(2, -2)) + square("Shade", translate(2, 0, 2)) +
              R"(def DistantLight "Sun" (prepend apiSchemas = ["ShadowAPI"]) {
                  float inputs:intensity = 4.442883
                  float inputs:angle = 15
                  bool inputs:normalize = 1
                  float xformOp:rotateX = -45
                  uniform token[] xformOpOrder = ["xformOp:rotateX"]
-             )" + links + "\n}");
+             )" +
+             links + "\n}");
         stage().options().bounces = 1;
         render(64);
         return Vec3{colorAt(-2, -2).x, colorAt(2, -2).x, 0};
@@ -95,23 +105,29 @@ TEST_P(UsdLights, LinksChooseWhatIsLitAndWhatCastsShadows) {
     EXPECT_TRUE(isNear(lit(""), {1, 0, 0}, 0.02));
     EXPECT_TRUE(isNear(lit("rel collection:shadowLink:excludes = </Shade>"), {1, 1, 0}, 0.02));
     EXPECT_TRUE(isNear(lit("rel collection:shadowLink:excludes = </Left>"), {1, 0, 0}, 0.02));
-    EXPECT_TRUE(isNear(lit("bool inputs:shadow:enable = 0\nrel collection:lightLink:excludes = </Left>"), {0, 1, 0}, 0.02));
+    EXPECT_TRUE(
+        isNear(lit("bool inputs:shadow:enable = 0\nrel collection:lightLink:excludes = </Left>"), {0, 1, 0}, 0.02));
 }
 
 TEST_P(UsdLights, OnlyAStageWithNoLightAndNoEmitterGetsTheNeutralDome) {
     EXPECT_TRUE(open(square("A")).hasNeutralDome());
     EXPECT_FALSE(open(square("A") + "def SphereLight \"Off\" {\nfloat inputs:intensity = 0\n}").hasNeutralDome());
-    EXPECT_FALSE(open(material("Glow", "color3f inputs:emissiveColor = (1, 0, 0)") + square("A", binding("Glow"))).hasNeutralDome());
+    EXPECT_FALSE(open(material("Glow", "color3f inputs:emissiveColor = (1, 0, 0)") + square("A", binding("Glow")))
+                     .hasNeutralDome());
 }
 
 class UsdCameras : public WithStage {
 protected:
     /// At z = 10, and by default seeing from -4 to 4 at z = 0 like the usual one.
     static std::string lens(const std::string& attributes = "") {
-        return "def Camera \"Lens\" {\nfloat focalLength = 25\nfloat horizontalAperture = 20\nfloat verticalAperture = 20\n" + attributes + translate(0, 0, 10) + "}\n";
+        return "def Camera \"Lens\" {\nfloat focalLength = 25\nfloat horizontalAperture = 20\nfloat verticalAperture = "
+               "20\n" +
+               attributes + translate(0, 0, 10) + "}\n";
     }
 
-    static std::string wall() { return square("Wall", "point3f[] points = [(-9, -9, 0), (9, -9, 0), (9, 9, 0), (-9, 9, 0)]"); }
+    static std::string wall() {
+        return square("Wall", "point3f[] points = [(-9, -9, 0), (9, -9, 0), (9, 9, 0), (-9, 9, 0)]");
+    }
     size_t coveredPixels() const { return std::ranges::count(picture.get<uint32_t>(Aov::Face), 0); }
 };
 ON_EACH_DEVICE(UsdCameras);
@@ -129,8 +145,8 @@ TEST_P(UsdCameras, ApertureOffsetsShiftThePicture) {
 }
 
 TEST_P(UsdCameras, TheClippingRangeAndPlanesCutWhatIsSeen) {
-    open(lens("float2 clippingRange = (8, 11)\nfloat4[] clippingPlanes = [(0, -1, 0, 0.5)]") + square("Near", translate(0, 0, 3)) + square("Middle") +
-         square("Far", translate(3, 0, -2)));
+    open(lens("float2 clippingRange = (8, 11)\nfloat4[] clippingPlanes = [(0, -1, 0, 0.5)]") +
+         square("Near", translate(0, 0, 3)) + square("Middle") + square("Far", translate(3, 0, -2)));
     render();
     EXPECT_EQ(primAt(0, 0), "/Middle");
     EXPECT_EQ(coveredPixels(), 16 * 12);
@@ -143,9 +159,11 @@ TEST_P(UsdCameras, ExposureScalesColour) {
 }
 
 TEST_P(UsdCameras, DepthOfFieldBlursByTheLensRadius) {
-    // A lens of radius 1, so the square's edge at x = 1 spreads over 1 either way when the focus is at half its distance.
+    // A lens of radius 1, so the square's edge at x = 1 spreads over 1 either way when the focus is at half its
+    // distance.
     for (const auto& [focus, coverage] : {std::pair{10, 0.0F}, {5, 0.162F}}) {
-        open(lens(fmt::format("float fStop = 1.25\nfloat focusDistance = {}", focus)) + square("A", "point3f[] points = [(-9, -9, 0), (1, -9, 0), (1, 9, 0), (-9, 9, 0)]"));
+        open(lens(fmt::format("float fStop = 1.25\nfloat focusDistance = {}", focus)) +
+             square("A", "point3f[] points = [(-9, -9, 0), (1, -9, 0), (1, 9, 0), (-9, 9, 0)]"));
         render(1024);
         EXPECT_NEAR(at<Vec4>(Aov::Color, 1.5625F, 0).w, coverage, 0.01);
     }
@@ -153,9 +171,13 @@ TEST_P(UsdCameras, DepthOfFieldBlursByTheLensRadius) {
 
 TEST_P(UsdCameras, RenderSettingsGiveTheCameraTheSizeThePolicyAndTheOutput) {
     // The square is a quarter of the aperture's width and height.
-    for (const auto& [policy, pixels] : {std::pair{"expandAperture", 8 * 8}, {"cropAperture", 16 * 16}, {"adjustApertureWidth", 8 * 8}, {"adjustApertureHeight", 16 * 16},
+    for (const auto& [policy, pixels] : {std::pair{"expandAperture", 8 * 8},
+                                         {"cropAperture", 16 * 16},
+                                         {"adjustApertureWidth", 8 * 8},
+                                         {"adjustApertureHeight", 16 * 16},
                                          {"adjustPixelAspectRatio", 16 * 8}}) {
-        open("def Camera \"First\" {}\n" + lens() + square("A") + fmt::format(R"(
+        open("def Camera \"First\" {}\n" + lens() + square("A") +
+             fmt::format(R"(
             def RenderSettings "Settings" {{
                 rel camera = </Lens>
                 rel products = </Product>
@@ -167,7 +189,7 @@ TEST_P(UsdCameras, RenderSettingsGiveTheCameraTheSizeThePolicyAndTheOutput) {
                 uniform int2 resolution = (64, 32)
                 token productName = "shot.exr"
             }})",
-                                                                              policy));
+                         policy));
         EXPECT_EQ(stage().options().samples, 7);
         EXPECT_EQ(stage().productName(), "shot.exr");
         EXPECT_EQ(stage().setView({}).camera, "/Lens");
@@ -177,7 +199,8 @@ TEST_P(UsdCameras, RenderSettingsGiveTheCameraTheSizeThePolicyAndTheOutput) {
 }
 
 TEST_P(UsdCameras, ADataWindowRendersOnlyItsPartInItsPlace) {
-    open(square("A", translate(0, 1)) + "def RenderSettings \"Settings\" {\nuniform float4 dataWindowNDC = (0.5, 0.625, 1, 1)\n}");
+    open(square("A", translate(0, 1)) +
+         "def RenderSettings \"Settings\" {\nuniform float4 dataWindowNDC = (0.5, 0.625, 1, 1)\n}");
     render();
     EXPECT_EQ(coveredPixels(), 8 * 8);
     EXPECT_TRUE(covers(0.05F, 1.05F) && covers(0.95F, 1.95F));
@@ -191,8 +214,9 @@ TEST_P(UsdCameras, AnOutputAloneEqualsTheSameBesideColour) {
 }
 
 TEST_P(UsdCameras, AnimationUpdatesOnlyWhatMovesAndGivesItsMotion) {
-    open(square("Still", translate(0, 3)) +
-         square("Moving", "double3 xformOp:translate.timeSamples = {0: (-3, 0, 0), 4: (1, -2, 0)}\nuniform token[] xformOpOrder = [\"xformOp:translate\"]"));
+    open(square("Still", translate(0, 3)) + square("Moving",
+                                                   "double3 xformOp:translate.timeSamples = {0: (-3, 0, 0), 4: (1, -2, "
+                                                   "0)}\nuniform token[] xformOpOrder = [\"xformOp:translate\"]"));
     for (int frame = 0; frame <= 2; ++frame) {
         stage().setFrame(frame);
         picture = stage().render(std::array{Aov::Motion});

@@ -15,19 +15,25 @@ using namespace pxr;
 class LiveEdits : public WithStage {
 protected:
     void openEditable() {
-        for (const auto& [file, red] : {std::pair{"a.png", 255}, {"b.png", 30}}) writePng(file, 2, 3, {static_cast<uint16_t>(red), 90, 0, 0, 90, 200});
-        std::string prims = material("M0", "color3f inputs:diffuseColor = (0.8, 0.1, 0.1)\ncolor3f inputs:emissiveColor = (0, 0, 0)") +
-                            material("M1", "color3f inputs:diffuseColor.connect = </M1/Texture.outputs:rgb>", textureNodes("M1", "a.png")) +
-                            material("M2", "float inputs:metallic = 1") + "def DomeLight \"Sky\" {}\ndef SphereLight \"Lamp\" {\nfloat inputs:intensity = 40" +
-                            translate(5, 5, 6) + R"(}
+        for (const auto& [file, red] : {std::pair{"a.png", 255}, {"b.png", 30}})
+            writePng(file, 2, 3, {static_cast<uint16_t>(red), 90, 0, 0, 90, 200});
+        std::string prims =
+            material("M0", "color3f inputs:diffuseColor = (0.8, 0.1, 0.1)\ncolor3f inputs:emissiveColor = (0, 0, 0)") +
+            material("M1", "color3f inputs:diffuseColor.connect = </M1/Texture.outputs:rgb>",
+                     textureNodes("M1", "a.png")) +
+            material("M2", "float inputs:metallic = 1") +
+            "def DomeLight \"Sky\" {}\ndef SphereLight \"Lamp\" {\nfloat inputs:intensity = 40" + translate(5, 5, 6) +
+            R"(}
                             def PointInstancer "Scatter" {
                                 rel prototypes = [</Scatter/Tile>]
                                 int[] protoIndices = [0]
                                 point3f[] positions = [(0, 0, -3)]
-                            )" + square("Tile", binding("M1")) + "}";
+                            )" +
+            square("Tile", binding("M1")) + "}";
         for (; nextName < 5; ++nextName) {
             const auto step = static_cast<float>(nextName);
-            prims += square(fmt::format("P{}", nextName), binding(fmt::format("M{}", nextName % 3)) + translate(1.4F * step - 3, 0.3F * step, 0.37F * step));
+            prims += square(fmt::format("P{}", nextName), binding(fmt::format("M{}", nextName % 3)) +
+                                                              translate(1.4F * step - 3, 0.3F * step, 0.37F * step));
             meshes.emplace_back(fmt::format("/P{}", nextName));
         }
         open(prims);
@@ -46,9 +52,14 @@ protected:
         return {p.x, p.y, p.z};
     }
 
-    template <class T> void set(const char* path, const T& value) const { ASSERT_TRUE(usd->GetAttributeAtPath(SdfPath(path)).Set(value)); }
+    template <class T> void set(const char* path, const T& value) const {
+        ASSERT_TRUE(usd->GetAttributeAtPath(SdfPath(path)).Set(value));
+    }
     void move(const UsdPrim& prim) { UsdGeomXformCommonAPI(prim).SetTranslate(GfVec3d(point(3))); }
-    void rebind(const UsdPrim& prim) { UsdShadeMaterialBindingAPI::Apply(prim).Bind(UsdShadeMaterial::Get(usd, SdfPath(fmt::format("/M{}", random.below(3))))); }
+    void rebind(const UsdPrim& prim) {
+        UsdShadeMaterialBindingAPI::Apply(prim).Bind(
+            UsdShadeMaterial::Get(usd, SdfPath(fmt::format("/M{}", random.below(3)))));
+    }
 
     void deform(const UsdGeomMesh& mesh) {
         VtVec3fArray points;
@@ -60,7 +71,8 @@ protected:
     void retopologise(const UsdGeomMesh& mesh) {
         const VtIntArray counts(1 + random.below(3), 3);
         VtIntArray indices;
-        for (size_t corner = 0; corner < 3 * counts.size(); ++corner) indices.push_back(static_cast<int>(corner / 3 + corner % 3));
+        for (size_t corner = 0; corner < 3 * counts.size(); ++corner)
+            indices.push_back(static_cast<int>(corner / 3 + corner % 3));
         VtVec3fArray points(counts.size() + 2);
         for (GfVec3f& each : points) each = point(2);
         mesh.GetFaceVertexCountsAttr().Set(counts);
@@ -79,14 +91,15 @@ protected:
         case 4: return mesh.ComputeVisibility() == UsdGeomTokens->invisible ? mesh.MakeVisible() : mesh.MakeInvisible();
         case 5: return retopologise(UsdGeomMesh::Define(usd, meshes.emplace_back(fmt::format("/P{}", nextName++))));
         case 6:
-            if (meshes.size() > 2 && usd->RemovePrim(meshes[chosen])) meshes.erase(meshes.begin() + static_cast<ptrdiff_t>(chosen));
+            if (meshes.size() > 2 && usd->RemovePrim(meshes[chosen]))
+                meshes.erase(meshes.begin() + static_cast<ptrdiff_t>(chosen));
             return;
-        case 7:
-            set("/Lamp.inputs:intensity", random.between(0, 90));
-            return move(usd->GetPrimAtPath(SdfPath("/Lamp")));
+        case 7: set("/Lamp.inputs:intensity", random.between(0, 90)); return move(usd->GetPrimAtPath(SdfPath("/Lamp")));
         case 8: return set("/M1/Texture.inputs:file", SdfAssetPath(random.below(2) == 0 ? "a.png" : "b.png"));
         case 9: return set("/M0/Surface.inputs:emissiveColor", GfVec3f(0, static_cast<float>(random.below(2)), 0));
-        case 10: mesh.CreatePurposeAttr().Set(random.below(2) == 0 ? UsdGeomTokens->guide : UsdGeomTokens->render); return;
+        case 10:
+            mesh.CreatePurposeAttr().Set(random.below(2) == 0 ? UsdGeomTokens->guide : UsdGeomTokens->render);
+            return;
         default:
             VtVec3fArray positions(random.below(4));
             for (GfVec3f& each : positions) each = point(3);
@@ -119,7 +132,10 @@ TEST_P(LiveEdits, AfterEachRandomEditThePictureIsThatOfAFreshLoad) {
         Vec3 freshSum{};
         for (size_t i = 0; i < size_t{kSide} * kSide; ++i) {
             const auto depth = [&](const hydra::Picture& of) { return min(of.get<float>(Aov::Depth)[i], 99.0F); };
-            differing += std::fabs(depth(live) - depth(expected)) > 1e-3 || !isNear(live.get<Vec3>(Aov::Albedo)[i], expected.get<Vec3>(Aov::Albedo)[i], 1e-3) ? 1 : 0;
+            differing += std::fabs(depth(live) - depth(expected)) > 1e-3 ||
+                                 !isNear(live.get<Vec3>(Aov::Albedo)[i], expected.get<Vec3>(Aov::Albedo)[i], 1e-3)
+                             ? 1
+                             : 0;
             liveSum += live.get<Vec4>(Aov::Color)[i].xyz();
             freshSum += expected.get<Vec4>(Aov::Color)[i].xyz();
         }
@@ -127,7 +143,9 @@ TEST_P(LiveEdits, AfterEachRandomEditThePictureIsThatOfAFreshLoad) {
         // The two scenes may number their emitters differently, which changes the noise.
         ASSERT_TRUE(isNear(liveSum / freshSum, {1, 1, 1}, 0.003)) << "step " << step;
         // Hidden prims keep their materials, but nothing else may.
-        ASSERT_LE(stage().scene().materials().count(), fresh.scene().materials().count() + meshes.size() + 1 - fresh.scene().geometry().counts().meshes) << "step " << step;
+        ASSERT_LE(stage().scene().materials().count(),
+                  fresh.scene().materials().count() + meshes.size() + 1 - fresh.scene().geometry().counts().meshes)
+            << "step " << step;
     }
 }
 
@@ -145,13 +163,14 @@ TEST_P(LiveEdits, OnlyNewTopologyBuildsATreeForAMesh) {
     openEditable();
     const size_t before = meshBuilds();
     const UsdGeomMesh mesh = UsdGeomMesh::Get(usd, meshes[0]);
-    const std::vector<std::function<void()>> edits{[&] { move(mesh.GetPrim()); },
-                                                   [&] { set("/M0/Surface.inputs:diffuseColor", GfVec3f(0, 1, 0)); },
-                                                   [&] { UsdShadeMaterialBindingAPI(mesh).Bind(UsdShadeMaterial::Get(usd, SdfPath("/M1"))); },
-                                                   [&] { mesh.MakeInvisible(); },
-                                                   [&] { mesh.MakeVisible(); },
-                                                   [&] { set("/Scatter.positions", VtVec3fArray{{1, 1, 1}}); },
-                                                   [&] { deform(mesh); }};
+    const std::vector<std::function<void()>> edits{
+        [&] { move(mesh.GetPrim()); },
+        [&] { set("/M0/Surface.inputs:diffuseColor", GfVec3f(0, 1, 0)); },
+        [&] { UsdShadeMaterialBindingAPI(mesh).Bind(UsdShadeMaterial::Get(usd, SdfPath("/M1"))); },
+        [&] { mesh.MakeInvisible(); },
+        [&] { mesh.MakeVisible(); },
+        [&] { set("/Scatter.positions", VtVec3fArray{{1, 1, 1}}); },
+        [&] { deform(mesh); }};
     for (const auto& edit : edits) {
         const uint64_t version = stage().scene().version();
         edit();

@@ -38,7 +38,9 @@ HOST_DEVICE SlotPlan planSlots(float area, const SlotCosts& left, const SlotCost
         float cost;
         uint32_t leftShare;
     };
-    const auto split = [&](uint32_t toLeft, uint32_t toRight) { return Split{left[toLeft - 1] + right[toRight - 1], toLeft}; };
+    const auto split = [&](uint32_t toLeft, uint32_t toRight) {
+        return Split{left[toLeft - 1] + right[toRight - 1], toLeft};
+    };
     const auto cheaper = [](Split a, Split b) { return b.cost < a.cost ? b : a; };
     const Split four = cheaper(cheaper(split(2, 2), split(1, 3)), split(3, 1));
     const Split whole{area + four.cost, 0};

@@ -12,7 +12,11 @@ namespace rayloom::bvh {
 /// The bits of the t at which a ray enters a box, with the sign bit set if it misses. As integers these
 /// order as the distances do, with misses last, so one comparison rejects both a miss and a far box.
 using Distance = uint32_t;
+#ifdef __CUDACC__
 using ChildDistances = std::array<Distance, kWidth>;
+#else
+using ChildDistances = Distance __attribute__((vector_size(kWidth * sizeof(Distance))));
+#endif
 
 /// The factor by which rounding can make a box seem to start after it ends.
 inline constexpr float kDistanceSlack = 1.0F + 0x1p-20F;
@@ -20,17 +24,17 @@ inline constexpr float kDistanceSlack = 1.0F + 0x1p-20F;
 /// The farthest `Distance` that matters to a ray that ends at `tMax`, which is not negative.
 HOST_DEVICE Distance distanceLimit(float tMax) { return floatBits(tMax) + 16; }
 
+#ifdef __CUDA_ARCH__
 /// Loads a whole record with 16-byte reads, through the read-only cache.
 template <class T> HOST_DEVICE T loadRecord(const T* address) {
-#ifdef __CUDA_ARCH__
     std::array<uint4, sizeof(T) / 16> rows;
     UNROLL
     for (size_t row = 0; row < rows.size(); ++row) rows[row] = __ldg(reinterpret_cast<const uint4*>(address) + row);
     return std::bit_cast<T>(rows);
-#else
-    return *address;
-#endif
 }
+#else
+template <class T> HOST_DEVICE const T& loadRecord(const T* address) { return *address; }
+#endif
 
 /// A slope too small to matter stands in for zero, which keeps infinities out of the box test.
 HOST_DEVICE Vec3 inverseDirection(Vec3 direction) {
@@ -71,7 +75,8 @@ public:
             // Hopper compares three integers at once, but only two floats.
             const int enters = __vimax3_s32_relu(front(0), front(1), front(2));
             const int leaves = __vimin3_s32(back(0), back(1), back(2));
-            result[slot] = enters | (floatBits(fmaf(__int_as_float(leaves), kDistanceSlack, -__int_as_float(enters))) & 1U << 31);
+            result[slot] =
+                enters | (floatBits(fmaf(__int_as_float(leaves), kDistanceSlack, -__int_as_float(enters))) & 1U << 31);
         }
 #endif
         return result;
@@ -94,43 +99,49 @@ public:
 
     BoxRay(Vec3 origin, Vec3 direction) {
         const Vec3 inverse = inverseDirection(direction);
+        origin_ = _mm_setr_ps(origin.x, origin.y, origin.z, 0);
+        inverse_ = _mm_setr_ps(inverse.x, inverse.y, inverse.z, 0);
         UNROLL
         for (int axis = 0; axis < 3; ++axis) {
             // Takes byte 2i, or 2i + 1, to byte 1 of lane i, and clears the rest.
             const __m128i lowPlanes = _mm_setr_epi32(~0x7f7fff7f, ~0x7f7ffd7f, ~0x7f7ffb7f, ~0x7f7ff97f);
-            const __m128i front = lowPlanes | _mm_set1_epi32(std::signbit(direction[axis]) ? 0x100 : 0);
-            axes_[axis] = {_mm_set1_ps(origin[axis]), _mm_set1_ps(inverse[axis]), front, front ^ _mm_set1_epi32(0x100)};
+            const __m128i front = lowPlanes | _mm_set1_epi32(static_cast<int>(floatBits(direction[axis]) >> 31 << 8));
+            shuffles_[axis] = {front, front ^ _mm_set1_epi32(0x100)};
         }
     }
 
     ChildDistances enter(const Node& node) const {
-        struct Slab {
-            __m128i front, back;
-        };
-        const auto slab = [&](int axis) {
-            const Axis& own = axes_[axis];
-            const __m128 step = _mm_set1_ps(node.cell[axis]) * own.inverse;
-            const __m128 start = (_mm_set1_ps(node.origin[axis]) - own.origin) * own.inverse;
-            const auto reach = [&](__m128i order) {
-                const __m128i bytes = _mm_shuffle_epi8(_mm_loadu_si64(&node.planes[axis]), order);
-                return _mm_castps_si128(_mm_or_ps(_mm_castsi128_ps(bytes), _mm_set1_ps(Node::kPlaneBias)) * step + start);
+        // The fourth lanes are not used. Left as plane bytes, one could be subnormal, which is slow.
+        const __m128 steps = _mm_blend_ps(_mm_loadu_ps(&node.cell.x), inverse_, 0b1000) * inverse_;
+        const __m128 starts = (_mm_loadu_ps(&node.origin.x) - origin_) * inverse_;
+        const auto slab = [&]<int Axis>() {
+            const auto reach = [&](__m128i shuffle) {
+                const __m128 planes =
+                    _mm_or_ps(_mm_castsi128_ps(_mm_shuffle_epi8(_mm_loadu_si64(&node.planes[Axis]), shuffle)),
+                              _mm_set1_ps(Node::kPlaneBias));
+                return _mm_castps_si128(planes * _mm_shuffle_ps(steps, steps, Axis * 0x55) +
+                                        _mm_shuffle_ps(starts, starts, Axis * 0x55));
             };
-            return Slab{reach(own.front), reach(own.back)};
+            return Sides{reach(shuffles_[Axis].front), reach(shuffles_[Axis].back)};
         };
-        const Slab x = slab(0);
-        const Slab y = slab(1);
-        const Slab z = slab(2);
-        const __m128 enters = _mm_castsi128_ps(_mm_max_epi32(_mm_max_epi32(x.front, y.front), _mm_max_epi32(z.front, _mm_setzero_si128())));
+        const Sides x = slab.operator()<0>();
+        const Sides y = slab.operator()<1>();
+        const Sides z = slab.operator()<2>();
+        const __m128 enters = _mm_castsi128_ps(
+            _mm_max_epi32(_mm_max_epi32(x.front, y.front), _mm_max_epi32(z.front, _mm_setzero_si128())));
         const __m128 leaves = _mm_castsi128_ps(_mm_min_epi32(_mm_min_epi32(x.back, y.back), z.back));
-        return std::bit_cast<ChildDistances>(_mm_or_ps(enters, _mm_and_ps(leaves * kDistanceSlack - enters, _mm_set1_ps(-0.0F))));
+        return std::bit_cast<ChildDistances>(
+            _mm_or_ps(enters, _mm_and_ps(leaves * kDistanceSlack - enters, _mm_set1_ps(-0.0F))));
     }
 
 private:
-    struct Axis {
-        __m128 origin, inverse;
+    struct Sides {
         __m128i front, back;
     };
-    std::array<Axis, 3> axes_;
+
+    __m128 origin_;
+    __m128 inverse_;
+    std::array<Sides, 3> shuffles_;
 };
 
 #endif

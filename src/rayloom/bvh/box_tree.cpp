@@ -9,7 +9,8 @@ namespace rayloom::bvh {
 
 BoxTree::BoxTree(Device& device, std::span<const Box> boxes, const BuildOptions& options) {
     if (boxes.empty()) return;
-    if (boxes.size() > kMaxIndex) throw Error(fmt::format("a tree holds at most {} boxes, not {}", kMaxIndex, boxes.size()));
+    if (boxes.size() > kMaxIndex)
+        throw Error(fmt::format("a tree holds at most {} boxes, not {}", kMaxIndex, boxes.size()));
     const auto count = static_cast<uint32_t>(boxes.size());
     nodes_ = {device, count};
     links_ = {device, count};
@@ -18,7 +19,8 @@ BoxTree::BoxTree(Device& device, std::span<const Box> boxes, const BuildOptions&
     const Buffer<Item> items(device, count);
     launch(device, "bvh/items", count, ItemsFromBoxes{boxes.data(), items.data()});
     const Buffer<BatchEntry> batch(device, std::array<BatchEntry, 2>{{{0, 0}, {count, kNone}}});
-    buildTrees(device, {items.span(), batch.span(), summary_.data()}, options, {nodes_.data(), links_.data(), {0, count}});
+    buildTrees(device, {items.span(), batch.span(), summary_.data()}, options,
+               {nodes_.data(), links_.data(), {0, count}});
 }
 
 }  // namespace rayloom::bvh

@@ -17,7 +17,6 @@ CUDA_GROUP_KERNEL(bvh::BoundCenters);
 CUDA_KERNEL(bvh::EncodeKeys);
 CUDA_GROUP_KERNEL(bvh::MergeClusters<4>);
 CUDA_GROUP_KERNEL(bvh::MergeClusters<8>);
-CUDA_GROUP_KERNEL(bvh::MergeClusters<16>);
 CUDA_KERNEL(bvh::MarkWideNodes);
 CUDA_KERNEL(bvh::EmitWideNodes);
 
@@ -25,10 +24,10 @@ CUDA_KERNEL(bvh::BoundInstances);
 CUDA_KERNEL(bvh::SampleNodeAreas);
 CUDA_GROUP_KERNEL(bvh::ChooseThreshold);
 CUDA_KERNEL(bvh::OpenNodes);
-CUDA_KERNEL(bvh::AddInstances);
+CUDA_KERNEL(bvh::FinishTopItems);
 
 CUDA_KERNEL(bvh::UpdatePairs);
 CUDA_KERNEL(bvh::RefitNodes<bvh::PairBoxes>);
-CUDA_KERNEL(bvh::RefitNodes<bvh::TopBoxes>);
+CUDA_KERNEL(bvh::RefitNodes<bvh::TopLeaves>);
 
 }  // namespace rayloom

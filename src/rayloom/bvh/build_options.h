@@ -4,7 +4,11 @@
 
 namespace rayloom {
 
-enum class BuildPreset : uint8_t { FastTrace, FastBuild };
+enum class BuildPreset : uint8_t {
+    FastTrace,
+    /// Shorter keys, a narrower search for neighbours, and a top level over whole objects.
+    FastBuild,
+};
 
 /// No option changes a hit.
 struct BuildOptions {
@@ -16,6 +20,3 @@ struct BuildOptions {
 };
 
 }  // namespace rayloom
-#include <cstdlib>
-#include <string>
-inline double X(const std::string& name, double value) { const char* text = std::getenv(("X_" + name).c_str()); return text ? std::atof(text) : value; }

@@ -32,8 +32,8 @@ struct BinaryTrees {
 
 SortedItems sortItems(Device& device, const BuildInput& input, BuildPreset preset);
 BinaryTrees clusterItems(Device& device, const BuildInput& input, const SortedItems& order, BuildPreset preset);
-void collapseTrees(Device& device, const BuildInput& input, const SortedItems& order, const BinaryTrees& binary, bool compact,
-                   const NodeTarget& target);
+void collapseTrees(Device& device, const BuildInput& input, const SortedItems& order, const BinaryTrees& binary,
+                   bool compact, const NodeTarget& target);
 
 /// The three stages above. `target.range` needs a place for each of `input.items`.
 void buildTrees(Device& device, BuildInput input, const BuildOptions& options, const NodeTarget& target);

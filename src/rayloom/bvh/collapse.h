@@ -12,14 +12,19 @@ struct MarkWideNodes {
     const BinaryLink* links;
     uint32_t* isWide;
 
-    HOST_DEVICE void operator()(uint32_t i) const { isWide[i] = links[i].parent != BinaryLink::kUnused && decide(links[i]) ? 1 : 0; }
+    HOST_DEVICE void operator()(uint32_t i) const {
+        isWide[i] = links[i].parent != BinaryLink::kUnused && decide(links[i]) ? 1 : 0;
+    }
 
     HOST_DEVICE bool decide(BinaryLink link) const {
         // Bit s is the answer if the node at `link` is offered s slots.
-        const auto forEachOffer = [](const auto& answer) { return (answer(1) ? 2U : 0U) | (answer(2) ? 4U : 0U) | (answer(3) ? 8U : 0U); };
+        const auto forEachOffer = [](const auto& answer) {
+            return (answer(1) ? 2U : 0U) | (answer(2) ? 4U : 0U) | (answer(3) ? 8U : 0U);
+        };
         uint32_t answers = forEachOffer([&](uint32_t slots) { return link.plan.isWide(slots); });
         while (link.parent != BinaryLink::kRoot) {
-            answers = forEachOffer([&](uint32_t slots) { return (answers >> link.parentPlan.childSlots(slots, link.isRight) & 1) != 0; });
+            answers = forEachOffer(
+                [&](uint32_t slots) { return (answers >> link.parentPlan.childSlots(slots, link.isRight) & 1) != 0; });
             if (answers == 0 || answers == 0b1110) break;
             link = links[link.parent];
         }
@@ -51,7 +56,9 @@ struct EmitWideNodes {
     NodeTarget target;
     TreeSummary* summaries;
 
-    HOST_DEVICE uint32_t placeOf(uint32_t position) const { return target.range.first + (compact ? ranks[position] : position); }
+    HOST_DEVICE uint32_t placeOf(uint32_t position) const {
+        return target.range.first + (compact ? ranks[position] : position);
+    }
 
     HOST_DEVICE void operator()(uint32_t position) const {
         if (ranks[position + 1] == ranks[position]) return;
@@ -71,7 +78,9 @@ struct EmitWideNodes {
                 const Item item = items[leafIndex(child)];
                 boxes[slot] = item.box();
                 children[slot] = item.ref;
-                if (target.slotPieces != nullptr) target.slotPieces[kWidth * (place - target.range.first) + slot] = target.itemPieces[leafIndex(child)];
+                if (target.slotPieces != nullptr)
+                    target.slotPieces[kWidth * (place - target.range.first) + slot] =
+                        target.itemPieces[leafIndex(child)];
             } else {
                 const BinaryNode inner = binaryNodes[child];
                 boxes[slot] = {inner.lo, inner.hi};

@@ -27,12 +27,15 @@ public:
         rayIndex_ = rayIndex;
         shearedRay_ = {ray.origin, ray.direction};
         tMin_ = ray.tMin > 0 ? ray.tMin : 0.0F;
-        hit_ = {.t = min(std::numeric_limits<float>::max(), std::fabs(ray.tMax)), .half = kNone, .instance = ObjectId::None};
+        hit_ = {.t = min(std::numeric_limits<float>::max(), std::fabs(ray.tMax)),
+                .half = kNone,
+                .instance = ObjectId::None};
         instance_ = ObjectId::None;
         return ray;
     }
 
-    /// Moves into an instance's space or, with `None`, back to the world's. Returns the ray there, and sets `root` on entering.
+    /// Moves into an instance's space or, with `None`, back to the world's. Returns the ray there, and sets `root` on
+    /// entering.
     HOST_DEVICE Ray moveTo(ObjectId instance, uint32_t& root) {
         Ray ray = job_.ray(rayIndex_);
         instance_ = instance;
@@ -88,7 +91,9 @@ private:
 /// Traces one of a job's rays through trees of any depth, slowly.
 template <class Job> HOST_DEVICE void traceWithoutStack(const TreesView& trees, const Job& job, uint32_t rayIndex) {
     HitSearch<Job, true> search(trees, job);
-    const auto walkTree = [&](uint32_t root, const Ray& ray, const auto& visit) { return walk(trees.nodes, trees.links, root, ray, search.tMax(), visit); };
+    const auto walkTree = [&](uint32_t root, const Ray& ray, const auto& visit) {
+        return walk(trees.nodes, trees.links, root, ray, search.tMax(), visit);
+    };
     const auto visitPair = [&](uint32_t ref) { return search.intersectPair(leafIndex(ref)); };
     walkTree(trees.root, search.start(rayIndex), [&](uint32_t ref) {
         const Ray ray = search.moveTo((ref & kInstanceBit) != 0 ? ObjectId{leafIndex(ref)} : ObjectId::None, ref);

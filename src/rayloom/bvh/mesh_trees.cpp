@@ -24,16 +24,16 @@ template <class CountOf> std::vector<BatchEntry> numberWork(std::span<const uint
 }
 
 /// Pairs the batch's triangles into `write.pairs`, and describes them to the builder.
-void pairTriangles(Device& device, uint32_t count, BuildPreset preset, WritePairs write) {
-    const bool searchEdges = X("EDGES", preset == BuildPreset::FastTrace) != 0;
-    const auto edgeSlots = Buffer<uint64_t>::filled(device, searchEdges ? size_t{count} + count / 2 + 1 : 0, 0xff);
+void pairTriangles(Device& device, uint32_t count, WritePairs write) {
+    const auto edgeSlots = Buffer<uint64_t>::filled(device, EdgeTable::sizeFor(count), 0xff);
     const Buffer<Match> matches(device, count);
     const Buffer<uint32_t> partners(device, count);
     const Buffer<uint32_t> ranks(device, count + 1);
     const EdgeTable edges{edgeSlots.span()};
-    launch(device, "bvh/match", count, MatchNeighbors{write.batch, edges, matches.data()});
-    launch(device, "bvh/match2", count + 1, MatchOffers{write.batch, edges, matches.data(), partners.data(), ranks.data()});
-    device.named("bvh/match3", [&] { device.exclusiveScan(ranks.span()); });
+    launch(device, "bvh/pairs", count, MatchNeighbors{write.batch, edges, matches.data()});
+    launch(device, "bvh/pairs", count + 1,
+           MatchOffers{write.batch, edges, matches.data(), partners.data(), ranks.data()});
+    device.named("bvh/pairs", [&] { device.exclusiveScan(ranks.span()); });
     write.matches = matches.data();
     write.partners = partners.data();
     write.ranks = ranks.data();
@@ -45,7 +45,8 @@ void pairTriangles(Device& device, uint32_t count, BuildPreset preset, WritePair
 void Trees::buildMeshes(const Batch& batch) {
     if (batch.meshes.empty()) return;
     Device& device = *device_;
-    const std::vector<BatchEntry> hostEntries = numberWork(batch.meshes, [&](uint32_t mesh) { return meshes_[mesh].triangleCount; });
+    const std::vector<BatchEntry> hostEntries =
+        numberWork(batch.meshes, [&](uint32_t mesh) { return meshes_[mesh].triangleCount; });
     const uint32_t count = hostEntries.back().first;
     // If anything below throws, the next `settle` frees both ranges.
     unsettled_.pairs = pairs_.allocate(count);
@@ -55,13 +56,14 @@ void Trees::buildMeshes(const Batch& batch) {
     const Buffer<BatchEntry> entries(device, hostEntries);
     const Buffer<Item> items(device, count);
     const Buffer<BatchEntry> itemBatch(device, hostEntries.size());
-    pairTriangles(device, count, options_.preset,
+    pairTriangles(device, count,
                   {.batch = {sources.data(), entries.span()},
                    .pairs = pairs_.data(),
                    .firstPair = unsettled_.pairs.first,
                    .items = items.data(),
                    .itemBatch = itemBatch.data()});
-    buildTrees(device, {items.span(), itemBatch.span(), summaries_.data()}, options_, {nodes_.data(), nodes_.data<NodeLink>(), unsettled_.nodes});
+    buildTrees(device, {items.span(), itemBatch.span(), summaries_.data()}, options_,
+               {nodes_.data(), nodes_.data<NodeLink>(), unsettled_.nodes});
     unsettled_.built = batch.meshes;
     counts_.meshBuilds += batch.meshes.size();
 }
@@ -86,18 +88,26 @@ void Trees::refitMeshes(const Batch& batch) {
     if (batch.meshes.empty()) return;
     Device& device = *device_;
     const size_t entryCount = batch.meshes.size() + 1;
-    std::vector<BatchEntry> hostEntries = numberWork(batch.meshes, [&](uint32_t mesh) { return meshes_[mesh].pairs.count; });
+    std::vector<BatchEntry> hostEntries =
+        numberWork(batch.meshes, [&](uint32_t mesh) { return meshes_[mesh].pairs.count; });
     const uint32_t pairCount = hostEntries.back().first;
     for (size_t i = 0; i < batch.meshes.size(); ++i) hostEntries[i].tree = meshes_[batch.meshes[i]].pairs.first;
-    std::ranges::copy(numberWork(batch.meshes, [&](uint32_t mesh) { return meshes_[mesh].nodes.count; }), std::back_inserter(hostEntries));
+    std::ranges::copy(numberWork(batch.meshes, [&](uint32_t mesh) { return meshes_[mesh].nodes.count; }),
+                      std::back_inserter(hostEntries));
     const uint32_t nodeCount = hostEntries.back().first;
 
     const Buffer<MeshSource> sources(device, batch.sources);
     const Buffer<BatchEntry> entries(device, hostEntries);
     const auto progress = Buffer<RefitProgress>::filled(device, nodeCount, 0);
-    launch(device, "bvh/refit-leaves", pairCount, UpdatePairs{{sources.data(), entries.span().first(entryCount)}, pairs_.data()});
+    launch(device, "bvh/refit-leaves", pairCount,
+           UpdatePairs{{sources.data(), entries.span().first(entryCount)}, pairs_.data()});
     launch(device, "bvh/refit", nodeCount,
-           RefitNodes<PairBoxes>{entries.span().last(entryCount), nodes_.data(), nodes_.data<NodeLink>(), summaries_.data(), progress.data(), {pairs_.data()}});
+           RefitNodes<PairBoxes>{entries.span().last(entryCount),
+                                 nodes_.data(),
+                                 nodes_.data<NodeLink>(),
+                                 summaries_.data(),
+                                 progress.data(),
+                                 {pairs_.data()}});
     unsettled_.refitted = batch.meshes;
     counts_.meshRefits += batch.meshes.size();
 }

@@ -14,7 +14,9 @@ struct alignas(16) Item {
     /// Its tree's entry in the batch.
     uint32_t entry;
 
-    static HOST_DEVICE Item of(const Box& box, uint32_t ref, uint32_t entry = 0) { return {box.lo, ref, box.hi, entry}; }
+    static HOST_DEVICE Item of(const Box& box, uint32_t ref, uint32_t entry = 0) {
+        return {box.lo, ref, box.hi, entry};
+    }
     HOST_DEVICE Box box() const { return {lo, hi}; }
 };
 static_assert(sizeof(Item) == 32);
@@ -23,14 +25,17 @@ static_assert(sizeof(Item) == 32);
 struct AtomicBox {
     std::array<uint32_t, 6> sides;
 
-    static HOST_DEVICE uint32_t encode(float value) {
-        const uint32_t bits = floatBits(value);
+    static HOST_DEVICE uint32_t encode(const Box& box, int side) {
+        const uint32_t bits = floatBits(side < 3 ? box.lo[side] : -box.hi[side - 3]);
         return bits >> 31 != 0 ? ~bits : bits | 1U << 31;
     }
-    static HOST_DEVICE float decode(uint32_t side) { return floatFromBits(side >> 31 != 0 ? side & ~(1U << 31) : ~side); }
+    static HOST_DEVICE float decode(uint32_t side) {
+        return floatFromBits(side >> 31 != 0 ? side & ~(1U << 31) : ~side);
+    }
 
     HOST_DEVICE Box box() const {
-        return {{decode(sides[0]), decode(sides[1]), decode(sides[2])}, {-decode(sides[3]), -decode(sides[4]), -decode(sides[5])}};
+        return {{decode(sides[0]), decode(sides[1]), decode(sides[2])},
+                {-decode(sides[3]), -decode(sides[4]), -decode(sides[5])}};
     }
 };
 
@@ -44,26 +49,37 @@ struct BoundCenters {
     static constexpr uint32_t kRun = 4;
 
     HOST_DEVICE void operator()(uint32_t first) const {
-        const uint32_t end = min(batch.back().first, (first + kLanes) * kRun);
-        for (uint32_t begin = first * kRun; begin < end;) {
-            const uint32_t entry = items[begin].entry;
-            const uint32_t entryEnd = min(end, batch[entry + 1].first);
-            PerLane<Box> centers;
-            lanes::forEach([&](uint32_t lane) {
+        const uint32_t begin = first * kRun;
+        const uint32_t end = min(batch.back().first, begin + kLanes * kRun);
+        if (begin >= end) return;
+        // Each lane joins its items while they are of one tree. An empty box's centre is NaN, which is ignored.
+        const uint32_t lastEntry = items[end - 1].entry;
+        PerLane<Box> centers;
+        lanes::forEach([&](uint32_t lane) {
+            centers[lane] = Box::empty();
+            const uint32_t runEnd = min(end, begin + (lane + 1) * kRun);
+            for (uint32_t i = begin + lane * kRun; i < runEnd; ++i) {
+                centers[lane].grow(items[i].box().center());
+                if (items[i].entry == lastEntry || (i + 1 < runEnd && items[i + 1].entry == items[i].entry)) continue;
+                UNROLL
+                for (int side = 0; side < 6; ++side)
+                    atomic::lower(bounds[items[i].entry].sides[side], AtomicBox::encode(centers[lane], side));
                 centers[lane] = Box::empty();
-                // An empty box's centre is NaN, which is ignored.
-                for (uint32_t i = begin + lane; i < entryEnd; i += kLanes) centers[lane].grow(items[i].box().center());
-            });
-            PerLane<uint32_t> sides{};
-            UNROLL
-            for (int side = 0; side < 6; ++side) {
-                const uint32_t least = lanes::minimum(
-                    [&](uint32_t lane) { return AtomicBox::encode(side < 3 ? centers[lane].lo[side] : -centers[lane].hi[side - 3]); });
-                lanes::forEachIn(1U << side, [&](uint32_t lane) { sides[lane] = least; });
             }
-            lanes::forEachIn(lanesBelow(6), [&](uint32_t lane) { atomic::lower(bounds[entry].sides[lane], sides[lane]); });
-            begin = entryEnd;
+        });
+        // What is left belongs to the last tree, which for most groups is the only one.
+        PerLane<uint32_t> sides{};
+        UNROLL
+        for (int side = 0; side < 6; ++side) {
+            const uint32_t least =
+                lanes::minimum([&](uint32_t lane) { return AtomicBox::encode(centers[lane], side); });
+            lanes::forEachIn(1U << side, [&](uint32_t lane) { sides[lane] = least; });
         }
+        lanes::forEachIn(lanesBelow(6), [&](uint32_t lane) {
+            // Most groups of a big tree have nothing to add, and reads do not queue up as atomics do.
+            if (sides[lane] < atomic::peek(bounds[lastEntry].sides[lane]))
+                atomic::lower(bounds[lastEntry].sides[lane], sides[lane]);
+        });
     }
 };
 

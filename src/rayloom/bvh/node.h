@@ -55,7 +55,9 @@ struct alignas(64) Node {
     /// One child's box as traversal sees it, to within rounding.
     HOST_DEVICE Box childBounds(int slot) const {
         const auto at = [&](int byte) {
-            const auto plane = [&](int axis) { return kPlaneBias + static_cast<float>(planes[axis][byte / 4] >> 8 * (byte % 4) & 0xff); };
+            const auto plane = [&](int axis) {
+                return kPlaneBias + static_cast<float>(planes[axis][byte / 4] >> 8 * (byte % 4) & 0xff);
+            };
             return origin + cell * Vec3{plane(0), plane(1), plane(2)};
         };
         return cell.x == 0 ? Box::empty() : Box{at(2 * slot), at(2 * slot + 1)};
@@ -91,7 +93,9 @@ HOST_DEVICE Node makeNode(const std::array<Box, kWidth>& boxes, const std::array
     UNROLL
     for (int axis = 0; axis < 3; ++axis) {
         const float perCell = reciprocal(node.cell[axis]);
-        const auto plane = [&](float coordinate) { return (coordinate - node.origin[axis]) * perCell - Node::kPlaneBias; };
+        const auto plane = [&](float coordinate) {
+            return (coordinate - node.origin[axis]) * perCell - Node::kPlaneBias;
+        };
         Node::Planes planes{};
         UNROLL
         for (int slot = 0; slot < kWidth; ++slot) {
@@ -138,7 +142,8 @@ struct BatchEntry {
 
 /// The entry that holds piece of work `index`. The last entry only marks the end.
 HOST_DEVICE uint32_t findEntry(std::span<const BatchEntry> batch, uint32_t index) {
-    return findInterval(static_cast<uint32_t>(batch.size()) - 1, index, [&](uint32_t entry) { return batch[entry].first; });
+    return findInterval(static_cast<uint32_t>(batch.size()) - 1, index,
+                        [&](uint32_t entry) { return batch[entry].first; });
 }
 
 }  // namespace rayloom::bvh

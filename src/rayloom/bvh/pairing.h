@@ -30,7 +30,8 @@ struct MeshSource {
 
     HOST_DEVICE TrianglePair makePair(const TrianglePair::Names& names) const {
         const Triangle first = rotated(triangle(names.triangles[0]), names.rotations[0]);
-        const uint32_t fourth = names.triangles[1] == kNone ? first.x : rotated(triangle(names.triangles[1]), names.rotations[1]).y;
+        const uint32_t fourth =
+            names.triangles[1] == kNone ? first.x : rotated(triangle(names.triangles[1]), names.rotations[1]).y;
         const Vec3 a = placedPoint(first.x);
         const Vec3 b = placedPoint(first.y);
         const Vec3 c = placedPoint(first.z);
@@ -69,24 +70,36 @@ struct EdgeTable {
     /// A hash of the edge, above the lowest triangle that offers it.
     std::span<uint64_t> slots;
 
-    static HOST_DEVICE uint32_t keyOf(uint32_t entry, uint32_t from, uint32_t to) { return hash(hash(entry, from), to); }
+    static HOST_DEVICE size_t sizeFor(size_t triangles) { return triangles + triangles / 2 + 1; }
 
-    HOST_DEVICE void insert(uint32_t key, uint32_t triangle) const {
-        const uint64_t offer = uint64_t{key} << 32 | triangle;
-        for (size_t slot = home(key);; slot = next(slot)) {
+    struct Key {
+        uint32_t hash;
+        size_t home;
+    };
+
+    /// Each mesh's edges start their search in a stretch of its own, which keeps a small mesh's in the cache.
+    static HOST_DEVICE Key keyOf(const MeshBatch& batch, uint32_t entry, uint32_t from, uint32_t to) {
+        const uint32_t bits = hash(hash(entry, from), to);
+        const size_t begin = sizeFor(batch.entries[entry].first) - 1;
+        const size_t end = sizeFor(batch.entries[entry + 1].first) - 1;
+        return {bits, begin + (bits * (end - begin) >> 32)};
+    }
+
+    HOST_DEVICE void insert(Key key, uint32_t triangle) const {
+        const uint64_t offer = uint64_t{key.hash} << 32 | triangle;
+        for (size_t slot = key.home;; slot = next(slot)) {
             const uint64_t held = atomic::compareExchange(slots[slot], kFree, offer);
             if (held == kFree) return;
-            if (held >> 32 == key) return atomic::lower(slots[slot], offer);
+            if (held >> 32 == key.hash) return atomic::lower(slots[slot], offer);
         }
     }
 
-    HOST_DEVICE uint32_t find(uint32_t key) const {
-        size_t slot = home(key);
-        while (slots[slot] != kFree && slots[slot] >> 32 != key) slot = next(slot);
+    HOST_DEVICE uint32_t find(Key key) const {
+        size_t slot = key.home;
+        while (slots[slot] != kFree && slots[slot] >> 32 != key.hash) slot = next(slot);
         return static_cast<uint32_t>(slots[slot]);
     }
 
-    HOST_DEVICE size_t home(uint32_t key) const { return key * slots.size() >> 32; }
     HOST_DEVICE size_t next(size_t slot) const { return slot + 1 == slots.size() ? 0 : slot + 1; }
 };
 
@@ -117,13 +130,9 @@ struct MatchNeighbors {
                 return;
             }
         }
-        if (edges.slots.empty()) {
-            matches[i] = {Match::kAlone, 0};
-            return;
-        }
         const uint32_t rotation = rotationToLongestEdge(mesh, mesh.triangle(index));
         const Triangle own = MeshSource::rotated(mesh.triangle(index), rotation);
-        edges.insert(EdgeTable::keyOf(entry, own.z, own.x), i);
+        edges.insert(EdgeTable::keyOf(batch, entry, own.z, own.x), i);
         matches[i] = {Match::kOffered, rotation};
     }
 
@@ -170,12 +179,13 @@ struct MatchOffers {
         const auto [entry, index] = batch.locate(i);
         const MeshSource& mesh = batch.meshes[entry];
         const Triangle own = MeshSource::rotated(mesh.triangle(index), matches[i].rotation);
-        const uint32_t partner = edges.find(EdgeTable::keyOf(entry, own.x, own.z));
+        const uint32_t partner = edges.find(EdgeTable::keyOf(batch, entry, own.x, own.z));
         const uint32_t partnerIndex = partner - (i - index);
         if (partner == kNone || partner == i || partnerIndex >= mesh.triangleCount) return Match::kAlone;
         // Hashes can collide, and many triangles can share an edge.
         const Triangle other = MeshSource::rotated(mesh.triangle(partnerIndex), matches[partner].rotation);
-        const bool mutual = own.x == other.z && own.z == other.x && edges.find(EdgeTable::keyOf(entry, own.z, own.x)) == i;
+        const bool mutual =
+            own.x == other.z && own.z == other.x && edges.find(EdgeTable::keyOf(batch, entry, own.z, own.x)) == i;
         return mutual ? partner : Match::kAlone;
     }
 };

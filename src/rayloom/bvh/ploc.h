@@ -54,10 +54,12 @@ template <uint32_t Radius> struct MergeClusters {
             return climbs[lane].isTop() || climbToMerge(climbs[lane]);
         });
         while (merging != 0) {
-            atomic::memoryFence();
+            atomic::acquireFence();
             for (uint32_t left = merging; left != 0; left &= left - 1) mergeRanges(climbs.from(lowestBit(left)));
-            lanes::forEach([](uint32_t) { atomic::memoryFence(); });
-            merging = lanes::ballot([&](uint32_t lane) { return (merging >> lane & 1) != 0 && !climbs[lane].isTop() && climbToMerge(climbs[lane]); });
+            lanes::forEach([](uint32_t) { atomic::releaseFence(); });
+            merging = lanes::ballot([&](uint32_t lane) {
+                return (merging >> lane & 1) != 0 && !climbs[lane].isTop() && climbToMerge(climbs[lane]);
+            });
         }
     }
 
@@ -106,7 +108,9 @@ template <uint32_t Radius> struct MergeClusters {
         const uint32_t goal = climb.isTop() ? 2 : kKept;
         while (count > goal) count = mergeNeighbors(clusters, count);
 
-        if (climb.isTop()) return makeRoot(clusters.from(0), count == 2 ? clusters.from(1) : Cluster{Box::empty(), kEmptyRef, 0, {}}, climb);
+        if (climb.isTop())
+            return makeRoot(clusters.from(0), count == 2 ? clusters.from(1) : Cluster{Box::empty(), kEmptyRef, 0, {}},
+                            climb);
         lanes::forEachIn(lanesBelow(kKept), [&](uint32_t lane) {
             if (lane >= count) clusters[lane].ref = kEmptyRef;
             waiting[climb.begin + lane] = clusters[lane];
@@ -146,7 +150,8 @@ template <uint32_t Radius> struct MergeClusters {
         for (uint32_t distance = 1; distance <= Radius; ++distance) {
             lanes::forEach([&](uint32_t lane) {
                 const auto extent = [&](int axis) {
-                    return max(sides[axis + 3][lane], sides[axis + 3].above(lane, distance)) - min(sides[axis][lane], sides[axis].above(lane, distance));
+                    return max(sides[axis + 3][lane], sides[axis + 3].above(lane, distance)) -
+                           min(sides[axis][lane], sides[axis].above(lane, distance));
                 };
                 const uint32_t area = floatBits(Box::halfArea({extent(0), extent(1), extent(2)})) << 1;
                 // A NaN area, from infinity times zero, counts as infinite.

@@ -6,10 +6,12 @@
 namespace rayloom::bvh {
 
 /// The closest hit of each ray. Every triangle counts, whatever its material.
-void intersect(Device& device, const TreesView& trees, std::span<const Ray> rays, std::span<Hit> hits, RayOrder order = RayOrder::Scattered);
+void intersect(Device& device, const TreesView& trees, std::span<const Ray> rays, std::span<Hit> hits,
+               RayOrder order = RayOrder::Scattered);
 
 /// 1 for each ray that hits anything, and 0 for the rest.
-void occluded(Device& device, const TreesView& trees, std::span<const Ray> rays, std::span<uint8_t> results, RayOrder order = RayOrder::Scattered);
+void occluded(Device& device, const TreesView& trees, std::span<const Ray> rays, std::span<uint8_t> results,
+              RayOrder order = RayOrder::Scattered);
 
 template <HitMode Mode> struct QueryJob {
     static constexpr HitMode kMode = Mode;

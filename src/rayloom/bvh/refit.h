@@ -20,7 +20,7 @@ struct RefitProgress {
 /// Starts at the nodes that have only leaves. The last child to finish goes on to fit the parent.
 /// `Leaves` gives a leaf's box from its reference and `kWidth * node + slot`.
 template <class Leaves> struct RefitNodes {
-    /// Numbers at least as many nodes for each tree as it has.
+    /// Numbers at least as many nodes for each tree as it has. If empty, the work is all for tree 0.
     std::span<const BatchEntry> batch;
     Node* nodes;
     const NodeLink* links;
@@ -29,12 +29,14 @@ template <class Leaves> struct RefitNodes {
     Leaves leaves;
 
     HOST_DEVICE void operator()(uint32_t i) const {
-        const BatchEntry entry = batch[findEntry(batch, i)];
+        const BatchEntry entry = batch.empty() ? BatchEntry{} : batch[findEntry(batch, i)];
         const Range range = summaries[entry.tree].nodes;
         uint32_t index = range.first + (i - entry.first);
         if (index >= range.end() || links[index].tree == kNone) return;
 
-        const auto progressOf = [&](uint32_t node) -> RefitProgress& { return progress[entry.first + (node - range.first)]; };
+        const auto progressOf = [&](uint32_t node) -> RefitProgress& {
+            return progress[entry.first + (node - range.first)];
+        };
         // Nothing is written to a node's children, so they may be read at any time.
         const auto innerCount = [&](const std::array<uint32_t, kWidth>& refs) {
             uint32_t count = 0;
@@ -73,9 +75,9 @@ template <class Leaves> struct RefitNodes {
             children = nodes[index].children;
             const uint32_t awaited = innerCount(children);
             if (awaited == 1) continue;
-            atomic::memoryFence();
+            atomic::releaseFence();
             if (atomic::add(progressOf(index).finishedChildren, 1) + 1 < awaited) return;
-            atomic::memoryFence();
+            atomic::acquireFence();
         }
     }
 };

@@ -14,7 +14,9 @@ HOST_DEVICE Box pieceBounds(const TrianglePair& pair, Piece piece) {
     if (piece.count == 0 || whole.isEmpty()) return whole;
     const int axis = largestAxis(whole.extent());
     const Vec3 margin = whole.magnitude() * 0x1p-21F;
-    const auto planeAt = [&](uint32_t index) { return mix(whole.lo[axis], whole.hi[axis], static_cast<float>(index) / static_cast<float>(piece.count)); };
+    const auto planeAt = [&](uint32_t index) {
+        return mix(whole.lo[axis], whole.hi[axis], static_cast<float>(index) / static_cast<float>(piece.count));
+    };
     const float lo = planeAt(piece.index) - margin[axis];
     const float hi = planeAt(piece.index + 1) + margin[axis];
 
@@ -82,7 +84,8 @@ struct SampleNodeAreas {
 
     HOST_DEVICE void operator()(uint32_t i) const {
         const uint32_t node = i * stride + hash(i) % stride;
-        if (trees.isInPlace(node)) atomic::add(braiding->nodesByArea[floatBits(trees.nodes[node].area()) >> Braiding::kBinShift], 1);
+        if (trees.isInPlace(node))
+            atomic::add(braiding->nodesByArea[floatBits(trees.nodes[node].area()) >> Braiding::kBinShift], 1);
     }
 };
 
@@ -117,12 +120,6 @@ struct TopItems {
     Piece* pieces;
     uint32_t instanceCount;
     uint32_t capacity;
-
-    HOST_DEVICE void put(uint32_t i, const Box& box, uint32_t ref, Piece piece = {}) const {
-        if (i >= capacity) return;
-        items[i] = Item::of(box, ref);
-        pieces[i] = piece;
-    }
 };
 
 /// A node is never smaller than its child, so the opened nodes are the top of each tree, and their
@@ -132,7 +129,6 @@ struct OpenNodes {
     Braiding* braiding;
     uint32_t pieceBudget;
     TopItems out;
-    float xCut, xFlat;
 
     HOST_DEVICE void operator()(uint32_t node) const {
         if (!trees.isInPlace(node) || !(trees.nodes[node].area() >= braiding->threshold)) return;
@@ -140,25 +136,32 @@ struct OpenNodes {
             if (ref == kEmptyRef) continue;
             if (isLeaf(ref)) {
                 addLeaf(ref);
-            } else if (const Node& child = trees.nodes[ref]; !(child.area() >= braiding->threshold)) {
-                out.put(reserve(1), child.bounds(), ref);
+            } else if (!(trees.nodes[ref].area() >= braiding->threshold)) {
+                add(ref, 0);
             }
         }
     }
 
-    HOST_DEVICE uint32_t reserve(uint32_t count) const { return out.instanceCount + atomic::add(braiding->itemCount, count); }
+    /// `FinishTopItems` gives them their boxes.
+    HOST_DEVICE void add(uint32_t ref, uint16_t pieces) const {
+        const uint32_t count = max<uint32_t>(pieces, 1);
+        const uint32_t first = out.instanceCount + atomic::add(braiding->itemCount, count);
+        for (uint16_t index = 0; index < count && first + index < out.capacity; ++index) {
+            out.items[first + index].ref = ref;
+            out.pieces[first + index] = {index, pieces};
+        }
+    }
 
     HOST_DEVICE void addLeaf(uint32_t ref) const {
         constexpr float kMostPieces = 32;
         const TrianglePair pair = trees.pairs[leafIndex(ref)];
         // Cutting k ways leaves about 1/k of the area by which the box exceeds the triangles' shadows.
         const Vec3 diagonal = pair.corner(2) - pair.corner(0);
-        const Vec3 shadows = abs(cross(pair.corner(1) - pair.corner(0), diagonal)) + abs(cross(diagonal, pair.corner(3) - pair.corner(0)));
-        const float excess = pair.bounds().area() - xFlat * (shadows.x + shadows.y + shadows.z);
-        const auto count = static_cast<uint16_t>(clamp(safeSqrt(xCut * excess / braiding->threshold), 1.0F, kMostPieces));
-        if (count == 1 || atomic::add(braiding->pieceCount, count) + count > pieceBudget) return out.put(reserve(1), pair.bounds(), ref);
-        const uint32_t first = reserve(count);
-        for (uint16_t index = 0; index < count; ++index) out.put(first + index, pieceBounds(pair, {index, count}), ref, {index, count});
+        const Vec3 shadows = abs(cross(pair.corner(1) - pair.corner(0), diagonal)) +
+                             abs(cross(diagonal, pair.corner(3) - pair.corner(0)));
+        const float excess = pair.bounds().area() - 0.5F * (shadows.x + shadows.y + shadows.z);
+        const auto count = static_cast<uint16_t>(clamp(safeSqrt(2 * excess / braiding->threshold), 1.0F, kMostPieces));
+        add(ref, count > 1 && atomic::add(braiding->pieceCount, count) + count <= pieceBudget ? count : 0);
     }
 };
 
@@ -174,18 +177,31 @@ struct BoundInstances {
         if (instance.placement != Placement::Absent) {
             const uint32_t root = trees.summaries[instance.tree].nodes.first;
             if (instance.root != root) instances[i].root = root;
-            box = instance.placement == Placement::InPlace ? trees.nodes[root].bounds() : instanceBounds(instance, trees.nodes[root]);
+            box = instance.placement == Placement::InPlace ? trees.nodes[root].bounds()
+                                                           : instanceBounds(instance, trees.nodes[root]);
         }
         bounds[i] = box;
     }
 };
 
-/// Adds each instance's own item, and ends the batch. The threshold comes from a sample: should it
-/// have opened too many nodes for the buffer, they are all dropped and the trees go in whole.
-struct AddInstances {
+/// The box of any of the top level's leaves.
+struct TopBoxes {
     const Node* nodes;
+    const TrianglePair* pairs;
+    const Box* instanceBounds;
+
+    HOST_DEVICE Box of(uint32_t ref, const Piece* piece) const {
+        if (ref == kEmptyRef) return Box::empty();
+        if (!isLeaf(ref)) return nodes[ref].bounds();
+        return (ref & kInstanceBit) != 0 ? instanceBounds[leafIndex(ref)] : pieceBounds(pairs[leafIndex(ref)], *piece);
+    }
+};
+
+/// Adds each instance's own item, gives all items their boxes, and ends the batch. The threshold comes from
+/// a sample: should it have opened too many nodes for the buffer, they are all dropped and the trees go in whole.
+struct FinishTopItems {
+    TopBoxes boxes;
     const Instance* instances;
-    const Box* bounds;
     /// Null if no instance is in place.
     const Braiding* braiding;
     TopItems out;
@@ -193,31 +209,34 @@ struct AddInstances {
 
     HOST_DEVICE void operator()(uint32_t i) const {
         const bool braided = braiding != nullptr && out.instanceCount + braiding->itemCount <= out.capacity;
+        const uint32_t count = out.instanceCount + (braided ? braiding->itemCount : 0);
         if (i == 0) {
             batch[0] = {0, 0};
-            batch[1] = {out.instanceCount + (braided ? braiding->itemCount : 0), kNone};
+            batch[1] = {count, kNone};
         }
+        if (i >= count) return;
+        if (i < out.instanceCount) out.pieces[i] = {};
+        const uint32_t ref = i < out.instanceCount ? refOfInstance(i, braided) : out.items[i].ref;
+        out.items[i] = Item::of(boxes.of(ref, out.pieces + i), ref);
+    }
+
+    HOST_DEVICE uint32_t refOfInstance(uint32_t i, bool braided) const {
         const Instance& instance = instances[i];
-        if (instance.placement == Placement::Transformed) return out.put(i, bounds[i], kLeafBit | kInstanceBit | i);
-        if (instance.placement == Placement::Absent || (braided && nodes[instance.root].area() >= braiding->threshold)) {
-            return out.put(i, Box::empty(), kEmptyRef);
-        }
-        out.put(i, bounds[i], instance.root);
+        if (instance.placement == Placement::Transformed) return kLeafBit | kInstanceBit | i;
+        const bool gone = instance.placement == Placement::Absent ||
+                          (braided && boxes.nodes[instance.root].area() >= braiding->threshold);
+        return gone ? kEmptyRef : instance.root;
     }
 };
 
 /// For `RefitNodes`.
-struct TopBoxes {
-    const Node* nodes;
-    const TrianglePair* pairs;
-    const Box* instanceBounds;
+struct TopLeaves {
+    TopBoxes boxes;
     const Piece* slotPieces;
     uint32_t firstNode;
 
     HOST_DEVICE Box operator()(uint32_t ref, uint32_t place) const {
-        if (!isLeaf(ref)) return nodes[ref].bounds();
-        if ((ref & kInstanceBit) != 0) return instanceBounds[leafIndex(ref)];
-        return pieceBounds(pairs[leafIndex(ref)], slotPieces[place - kWidth * firstNode]);
+        return boxes.of(ref, slotPieces + (place - kWidth * firstNode));
     }
 };
 

@@ -1,26 +1,22 @@
 // How the GPU schedules traversal steps.
 #pragma once
 
-#include "rayloom/bvh/build_options.h"
 #include "rayloom/bvh/trace.h"
 #include "rayloom/device/buffer.h"
 #include "rayloom/device/cuda_launch.cuh"
 
-#ifndef X_BLOCKS
-#define X_BLOCKS 9
-#endif
-
 namespace rayloom::cuda {
 
+/// For each multiprocessor. It sets how many registers a thread may have, and a filter needs more.
+template <class Job> inline constexpr uint32_t kResidentBlocks = Job::kFilters ? 7 : 9;
+
 template <class Job, bool Transforms>
-__global__ void __launch_bounds__(kBlockSize, X_BLOCKS) traceEach(const __grid_constant__ bvh::TreesView trees, const __grid_constant__ Job job) {
+__global__ void __launch_bounds__(kBlockSize, Job::kFilters ? 7 : 8)
+    traceEach(const __grid_constant__ bvh::TreesView trees, const __grid_constant__ Job job) {
     const uint32_t i = blockIdx.x * kBlockSize + threadIdx.x;
     if (i >= job.count()) return;
-    typename bvh::Traversal<Job, Transforms>::Stack stack;
-    bvh::Traversal<Job, Transforms>(trees, job, stack).run(i);
+    bvh::traceAlone<Transforms>(trees, job, i);
 }
-
-struct XTune { int refill, keep, chunk; };
 
 #ifdef __CUDA_ARCH__
 
@@ -34,70 +30,79 @@ struct Claim {
 /// nodes, then one leaf step, and gives new rays to its idle lanes once there are enough of them.
 /// Returns when no ray is left or, early, with a ray that has overflowed its lane's stack.
 template <class Job, bool Transforms>
-__device__ __forceinline__ uint32_t refillLanes(const bvh::TreesView& trees, const Job& job, uint32_t* claimed, Claim& claim, XTune tune) {
-    typename bvh::Traversal<Job, Transforms>::Stack stack;
-    bvh::Traversal<Job, Transforms> traversal(trees, job, stack);
+__device__ __forceinline__ uint32_t refillLanes(const bvh::TreesView& trees, const Job& job, uint32_t* claimed,
+                                                Claim& claim) {
+    constexpr uint32_t kClaimSize = 64;
+    constexpr int kLeastBusy = 20;
+    using Stack = bvh::Stack<Job::kMode, false>;
+    typename Stack::Storage storage;
+    bvh::Traversal<Job, Transforms, Stack> traversal(trees, job, Stack(storage));
     const auto countLanes = [](bool condition) { return __popc(__ballot_sync(kAllLanes, condition)); };
     for (;;) {
         if (traversal.isDone()) traversal.finish();
         if (claim.next == claim.end) {
-            claim.next = min(job.count(), lanes::add(*claimed, tune.chunk));
-            claim.end = min(job.count(), claim.next + tune.chunk);
+            claim.next = min(job.count(), lanes::add(*claimed, kClaimSize));
+            claim.end = min(job.count(), claim.next + kClaimSize);
         }
         const bool draining = claim.next == claim.end || __any_sync(kAllLanes, traversal.hasOverflowed());
         const uint32_t idle = __ballot_sync(kAllLanes, traversal.isDone());
         if (draining && idle == kAllLanes) return traversal.hasOverflowed() ? traversal.rayIndex() : kNone;
         if (!draining) {
-            if (const uint32_t i = claim.next + __popc(idle & lanesBelow(lanes::ownLane())); traversal.isDone() && i < claim.end) traversal.start(i);
+            if (const uint32_t i = claim.next + __popc(idle & lanesBelow(lanes::ownLane()));
+                traversal.isDone() && i < claim.end)
+                traversal.start(i);
             claim.next = min(claim.end, claim.next + __popc(idle));
         }
 
         int busy = countLanes(!traversal.isDone());
         do {
-            const int leastAtNodes = busy * tune.keep >> 4;
+            const int leastAtNodes = busy * 9 / 16;
             do {
                 if (traversal.atNode()) traversal.stepNode();
             } while (countLanes(traversal.atNode()) > leastAtNodes);
             if (!traversal.atNode() && !traversal.isDone()) traversal.stepLeaf();
             busy = countLanes(!traversal.isDone());
-        } while (busy >= (draining ? 1 : tune.refill));
+        } while (busy >= (draining ? 1 : kLeastBusy));
     }
 }
 
 #endif
 
 template <class Job, bool Transforms>
-__global__ void __launch_bounds__(kBlockSize, X_BLOCKS)
-    traceRefilling(const __grid_constant__ bvh::TreesView trees, const __grid_constant__ Job job, uint32_t* claimed, XTune tune) {
+__global__ void __launch_bounds__(kBlockSize, kResidentBlocks<Job>)
+    traceRefilling(const __grid_constant__ bvh::TreesView trees, const __grid_constant__ Job job, uint32_t* claimed) {
 #ifdef __CUDA_ARCH__
     // The slow way stays out of the fast loop, where it would take registers from every ray.
     for (Claim claim;;) {
-        const uint32_t overflowed = refillLanes<Job, Transforms>(trees, job, claimed, claim, tune);
+        const uint32_t overflowed = refillLanes<Job, Transforms>(trees, job, claimed, claim);
         if (__all_sync(kAllLanes, overflowed == kNone)) return;
         if (overflowed != kNone) bvh::traceWithoutStack(trees, job, overflowed);
     }
 #endif
 }
 
-template <class Job, bool Transforms> void traceWith(Device& device, const bvh::TreesView& trees, uint32_t mostRays, RayOrder order, const Job& job) {
+template <class Job, bool Transforms>
+void traceWith(Device& device, const bvh::TreesView& trees, uint32_t mostRays, RayOrder order, const Job& job) {
     const Queue queue(device);
     const uint32_t blocks = divideUp(mostRays, kBlockSize);
-    const uint32_t resident = queue.multiprocessors * X_BLOCKS;
+    const uint32_t resident = queue.multiprocessors * kResidentBlocks<Job>;
     // With a thread for every ray at once, there is nothing to refill.
-    if ((order == RayOrder::Coherent && X("EACH", 1)) || blocks <= resident) {
+    if (order == RayOrder::Coherent || blocks <= resident) {
         traceEach<Job, Transforms><<<blocks, kBlockSize, 0, queue.stream>>>(trees, job);
     } else {
         const auto claimed = Buffer<uint32_t>::filled(device, 1, 0);
-        traceRefilling<Job, Transforms><<<resident, kBlockSize, 0, queue.stream>>>(trees, job, claimed.data(), {int(X("REFILL", 24)), int(X("KEEP", 11)), int(X("CHUNK", 64))});
+        traceRefilling<Job, Transforms><<<resident, kBlockSize, 0, queue.stream>>>(trees, job, claimed.data());
     }
     check(cudaGetLastError(), "tracing rays");
 }
 
-template <class Job> void trace(Device& device, const bvh::TreesView& trees, uint32_t mostRays, RayOrder order, const Job& job) {
+template <class Job>
+void trace(Device& device, const bvh::TreesView& trees, uint32_t mostRays, RayOrder order, const Job& job) {
     (trees.hasTransforms ? traceWith<Job, true> : traceWith<Job, false>)(device, trees, mostRays, order, job);
 }
 
 }  // namespace rayloom::cuda
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a type.
-#define CUDA_TRACE_JOB(...) template void cuda::trace(Device&, const bvh::TreesView&, uint32_t, RayOrder, const __VA_ARGS__&)
+#define CUDA_TRACE_JOB(...) \
+    template void cuda::trace(Device&, const bvh::TreesView&, uint32_t, RayOrder, const __VA_ARGS__&)

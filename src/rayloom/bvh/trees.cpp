@@ -7,7 +7,11 @@
 namespace rayloom::bvh {
 
 Trees::Trees(Device& device)
-    : device_(&device), nodes_(device, "tree nodes", kMaxIndex), pairs_(device, "triangles", kMaxIndex), instances_(device), inPlace_(device) {
+    : device_(&device),
+      nodes_(device, "tree nodes", kMaxIndex),
+      pairs_(device, "triangles", kMaxIndex),
+      instances_(device),
+      inPlace_(device) {
     // Even with no objects, the top level has an item to be built from.
     instances_.edit(0);
     inPlace_.edit(kTopTree);
@@ -58,8 +62,10 @@ void Trees::setInstance(ObjectId object, Placement placement, uint32_t mesh, con
 
     if (before.placement == Placement::InPlace) inPlace_.edit(before.tree) = 0;
     if (placement == Placement::InPlace) inPlace_.edit(instance.tree) = 1;
-    transformedCount_ += (placement == Placement::Transformed ? 1 : 0) - (before.placement == Placement::Transformed ? 1 : 0);
-    const bool sameItems = placement == before.placement && (placement != Placement::InPlace || instance.tree == before.tree);
+    transformedCount_ +=
+        (placement == Placement::Transformed ? 1 : 0) - (before.placement == Placement::Transformed ? 1 : 0);
+    const bool sameItems =
+        placement == before.placement && (placement != Placement::InPlace || instance.tree == before.tree);
     topWork_ = std::max(topWork_, sameItems ? Work::Refit : Work::Build);
 }
 
@@ -79,6 +85,8 @@ void Trees::update(const std::function<MeshSource(uint32_t)>& sourceOf) {
             continue;
         }
         Batch& batch = tree.work == Work::Build ? builds : refits;
+        batch.meshes.reserve(pendingMeshes_.size());
+        batch.sources.reserve(pendingMeshes_.size());
         batch.meshes.push_back(mesh);
         batch.sources.push_back(source);
         // The top level holds references into a tree that is in place, and only the root of any other.
@@ -100,7 +108,8 @@ void Trees::update(const std::function<MeshSource(uint32_t)>& sourceOf) {
 
     instances_.upload();
     inPlace_.upload();
-    launch(*device_, "bvh/instances", instances_.size(), BoundInstances{meshTrees(), instances_.writableData(), instanceBounds_.data()});
+    launch(*device_, "bvh/instances", instances_.size(),
+           BoundInstances{meshTrees(), instances_.writableData(), instanceBounds_.data()});
     if (topWork_ == Work::Build) {
         buildTop();
     } else {
@@ -112,7 +121,8 @@ void Trees::update(const std::function<MeshSource(uint32_t)>& sourceOf) {
 bool Trees::settle() {
     const bool meshesChanged = unsettled_.pairs.count > 0 || !unsettled_.refitted.empty();
     if (!meshesChanged && !unsettled_.topRefitted) return false;
-    const std::vector<TreeSummary> summaries = download(*device_, summaries_.data(), meshesChanged ? summaries_.size() : 1);
+    const std::vector<TreeSummary> summaries =
+        download(*device_, summaries_.data(), meshesChanged ? summaries_.size() : 1);
     keepUsedRanges(summaries);
 
     const Unsettled done = std::exchange(unsettled_, {});
@@ -131,13 +141,17 @@ bool Trees::settle() {
 }
 
 TreesView Trees::view() const {
-    return {nodes_.data(), nodes_.data<NodeLink>(), pairs_.data(), instances_.data(), topNodes_.first, transformedCount_ > 0};
+    return {nodes_.data(),     nodes_.data<NodeLink>(), pairs_.data(),
+            instances_.data(), topNodes_.first,         transformedCount_ > 0};
 }
 
-MeshTreesView Trees::meshTrees() const { return {nodes_.data(), nodes_.data<NodeLink>(), pairs_.data(), summaries_.data(), inPlace_.data()}; }
+MeshTreesView Trees::meshTrees() const {
+    return {nodes_.data(), nodes_.data<NodeLink>(), pairs_.data(), summaries_.data(), inPlace_.data()};
+}
 
 size_t Trees::bytes() const {
-    return nodes_.bytes() + pairs_.bytes() + summaries_.bytes() + instances_.bytes() + inPlace_.bytes() + instanceBounds_.bytes() + slotPieces_.bytes();
+    return nodes_.bytes() + pairs_.bytes() + summaries_.bytes() + instances_.bytes() + inPlace_.bytes() +
+           instanceBounds_.bytes() + slotPieces_.bytes();
 }
 
 }  // namespace rayloom::bvh

@@ -36,7 +36,8 @@ public:
     void removeMesh(uint32_t mesh);
 
     /// An `InPlace` instance must be the `owner` of its mesh, and ignores `worldToTree`.
-    void setInstance(ObjectId object, Placement placement, uint32_t mesh = kNone, const Affine& worldToTree = Affine::identity());
+    void setInstance(ObjectId object, Placement placement, uint32_t mesh = kNone,
+                     const Affine& worldToTree = Affine::identity());
 
     /// Edits ask for these by themselves, as needed.
     void buildInstances() { topWork_ = Work::Build; }

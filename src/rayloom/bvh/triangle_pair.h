@@ -26,7 +26,9 @@ struct alignas(64) TrianglePair {
     std::array<Row, 3> coordinates;
     Names names;
 
-    HOST_DEVICE Vec3 corner(int index) const { return {coordinates[0].at[index], coordinates[1].at[index], coordinates[2].at[index]}; }
+    HOST_DEVICE Vec3 corner(int index) const {
+        return {coordinates[0].at[index], coordinates[1].at[index], coordinates[2].at[index]};
+    }
 
     HOST_DEVICE Box bounds() const {
         Box box = Box::empty();
@@ -53,10 +55,10 @@ struct PairHit {
         const bool second = (half & 1) != 0;
         const uint32_t rotation = second ? names.rotations[1] : names.rotations[0];
         const Vec3 weights{1.0F - uv.x - uv.y, uv.x, uv.y};
-        Vec2 own = uv;
-        if (rotation == 1) own = {weights.x, weights.y};
-        if (rotation == 2) own = {weights.z, weights.x};
-        return {t, own, instance == ObjectId::None ? names.owner : instance, second ? names.triangles[1] : names.triangles[0]};
+        const int third = 2 - static_cast<int>(rotation);
+        const Vec2 own{weights[third == 0 ? 2 : third - 1], weights[third]};
+        return {t, own, instance == ObjectId::None ? names.owner : instance,
+                second ? names.triangles[1] : names.triangles[0]};
     }
 };
 
@@ -73,13 +75,14 @@ public:
     }
 
     /// Calls `visit(second, t, uv)` for each triangle of the pair that the ray's line passes through.
-    template <class Visit> HOST_DEVICE void intersect(const TrianglePair* pairs, uint32_t index, const Visit& visit) const {
+    template <class Visit>
+    HOST_DEVICE void intersect(const TrianglePair* pairs, uint32_t index, const Visit& visit) const {
         // In 32 bits, an address takes two instructions.
-        const auto row = [&](int axis) { return loadRecord(reinterpret_cast<const TrianglePair::Row*>(pairs) + (4 * index + axis)).at; };
-        std::array<float, 4> x = row(xAxis());
-        std::array<float, 4> y = row(yAxis());
+        const auto row = [&](int axis) {
+            return loadRecord(reinterpret_cast<const TrianglePair::Row*>(pairs) + (4 * index + axis)).at;
+        };
         std::array<float, 4> z = row(zAxis_);
-        const std::array<float, 5> edges = shearAndFindEdges(x, y, z);
+        const std::array<float, 5> edges = shearAndFindEdges(row(xAxis()), row(yAxis()), z);
 
         const Vec3 first{edges[1], edges[4], edges[0]};
         const Vec3 second{edges[3], -edges[4], edges[2]};
@@ -100,8 +103,8 @@ public:
 
 private:
     // Both faces count, so the handedness of these does not matter.
-    HOST_DEVICE int xAxis() const { return zAxis_ == 0 ? 1 : 0; }
-    HOST_DEVICE int yAxis() const { return zAxis_ == 2 ? 1 : 2; }
+    HOST_DEVICE int xAxis() const { return static_cast<int>(zAxis_ == 0); }
+    HOST_DEVICE int yAxis() const { return 2 - zAxis_ / 2; }
 
     static HOST_DEVICE bool isInside(Vec3 edges) {
         const float least = min(min(edges.x, edges.y), edges.z);
@@ -109,16 +112,33 @@ private:
         return (least >= 0) != (most <= 0);
     }
 
-    /// Moves the corners into the ray's space. Returns the functions of the edges 01, 12, 23, 30 and 20.
-    HOST_DEVICE std::array<float, 5> shearAndFindEdges(std::array<float, 4>& x, std::array<float, 4>& y, std::array<float, 4>& z) const {
+    /// Makes `z` relative to the origin. Returns the functions of the edges 01, 12, 23, 30 and 20.
+    HOST_DEVICE std::array<float, 5> shearAndFindEdges(std::array<float, 4> x, std::array<float, 4> y,
+                                                       std::array<float, 4>& z) const {
+#ifdef __CUDACC__
         UNROLL
         for (int i = 0; i < 4; ++i) {
             z[i] -= origin_.z;
-            x[i] = exactMultiplyAdd(-shear_.x, z[i], x[i] - origin_.x);
-            y[i] = exactMultiplyAdd(-shear_.y, z[i], y[i] - origin_.y);
+            x[i] = fmaf(-shear_.x, z[i], x[i] - origin_.x);
+            y[i] = fmaf(-shear_.y, z[i], y[i] - origin_.y);
         }
         const auto edge = [&](int from, int to) { return differenceOfProducts(x[from], y[to], y[from], x[to]); };
         return {edge(0, 1), edge(1, 2), edge(2, 3), edge(3, 0), edge(2, 0)};
+#else
+        // All four corners go through the same instructions, so a point is sheared alike in every leaf.
+        using Doubles = double __attribute__((vector_size(32)));
+        const __m128 depths = std::bit_cast<__m128>(z) - origin_.z;
+        const __m128 xs = std::bit_cast<__m128>(x) - origin_.x - depths * shear_.x;
+        const __m128 ys = std::bit_cast<__m128>(y) - origin_.y - depths * shear_.y;
+        const __m128 nextXs = _mm_shuffle_ps(xs, xs, 0b00'11'10'01);
+        const __m128 nextYs = _mm_shuffle_ps(ys, ys, 0b00'11'10'01);
+        const __m128 rim =
+            __builtin_convertvector(__builtin_convertvector(xs, Doubles) * __builtin_convertvector(nextYs, Doubles) -
+                                        __builtin_convertvector(ys, Doubles) * __builtin_convertvector(nextXs, Doubles),
+                                    __m128);
+        z = std::bit_cast<std::array<float, 4> >(depths);
+        return {rim[0], rim[1], rim[2], rim[3], differenceOfProducts(xs[2], ys[0], ys[2], xs[0])};
+#endif
     }
 
     Vec3 origin_;

@@ -9,7 +9,8 @@ namespace rayloom::bvh {
 /// returns false. It climbs back by the links and so needs no stack, however deep the tree. A node of
 /// another tree counts as a leaf. `visit` may shorten the ray through `tMax`.
 template <class Visit>
-HOST_DEVICE bool walk(const Node* nodes, const NodeLink* links, uint32_t root, const Ray& ray, const float& tMax, const Visit& visit) {
+HOST_DEVICE bool walk(const Node* nodes, const NodeLink* links, uint32_t root, const Ray& ray, const float& tMax,
+                      const Visit& visit) {
     const BoxRay boxRay(ray.origin, ray.direction);
     const uint32_t tree = links[root].tree;
     uint32_t index = root;
@@ -18,7 +19,8 @@ HOST_DEVICE bool walk(const Node* nodes, const NodeLink* links, uint32_t root, c
         const ChildDistances distances = boxRay.enter(loadRecord(nodes + index));
         uint32_t entered = 0;
         UNROLL
-        for (uint32_t slot = 0; slot < kWidth; ++slot) entered |= slot >= firstSlot && distances[slot] <= distanceLimit(max(0.0F, tMax)) ? 1U << slot : 0;
+        for (uint32_t slot = 0; slot < kWidth; ++slot)
+            entered |= slot >= firstSlot && distances[slot] <= distanceLimit(max(0.0F, tMax)) ? 1U << slot : 0;
 
         uint32_t inner = kNone;
         for (; entered != 0 && inner == kNone; entered &= entered - 1) {

@@ -26,7 +26,9 @@ struct SceneRequest {
 
     /// With `--strict`, throws if there are any warnings.
     void checkStrict(size_t warnings) const {
-        if (strict && warnings > 0) throw Error(fmt::format("'{}' has {} warning{}, and --strict is set", file.string(), warnings, warnings == 1 ? "" : "s"));
+        if (strict && warnings > 0)
+            throw Error(fmt::format("'{}' has {} warning{}, and --strict is set", file.string(), warnings,
+                                    warnings == 1 ? "" : "s"));
     }
 };
 

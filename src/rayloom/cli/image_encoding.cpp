@@ -17,9 +17,15 @@ namespace rayloom::cli {
 std::string encodePng(const hydra::Picture& picture) {
     const std::span<const float> rgba = picture.get<float>(Aov::Color);
     std::vector<uint8_t> rgb(rgba.size() / 4 * 3);
-    tbb::parallel_for(size_t{0}, rgb.size(), [&](size_t i) { rgb[i] = static_cast<uint8_t>(quantize(linearToSrgb(rgba[i / 3 * 4 + i % 3]), 8)); });
+    tbb::parallel_for(size_t{0}, rgb.size(), [&](size_t i) {
+        rgb[i] = static_cast<uint8_t>(quantize(linearToSrgb(rgba[i / 3 * 4 + i % 3]), 8));
+    });
 
-    png_image image{.version = PNG_IMAGE_VERSION, .width = picture.width, .height = picture.height, .format = PNG_FORMAT_RGB, .flags = PNG_IMAGE_FLAG_FAST};
+    png_image image{.version = PNG_IMAGE_VERSION,
+                    .width = picture.width,
+                    .height = picture.height,
+                    .format = PNG_FORMAT_RGB,
+                    .flags = PNG_IMAGE_FLAG_FAST};
     png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
     std::string bytes(size, 0);
     if (png_image_write_to_memory(&image, bytes.data(), &size, 0, rgb.data(), 0, nullptr) == 0) {
@@ -41,7 +47,8 @@ std::string encodeExr(const hydra::Picture& picture, const std::map<std::string,
         for (size_t channel = 0; channel < channelCount(aov); ++channel) {
             const char* name = std::ranges::find(kAovNames, aov, &AovNames::aov)->channels[channel];
             header.channels().insert(name, Imf::Channel(type));
-            frame.insert(name, Imf::Slice::Make(type, bytes.data() + 4 * channel, header.dataWindow(), stride, stride * picture.width));
+            frame.insert(name, Imf::Slice::Make(type, bytes.data() + 4 * channel, header.dataWindow(), stride,
+                                                stride * picture.width));
         }
     }
     Imf::StdOSStream stream;

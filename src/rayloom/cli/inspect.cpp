@@ -42,22 +42,27 @@ void info(const SceneRequest& request, bool asJson) {
         list("Cameras", stage.cameras());
         if (const auto range = stage.frameRange()) fmt::print("Frames\n  {} to {}\n", range->first, range->second);
         fmt::print("Counts\n");
-        for (const auto& [name, count] : report["counts"].items()) fmt::print("  {:<20}{:>12}\n", name, count.get<size_t>());
+        for (const auto& [name, count] : report["counts"].items())
+            fmt::print("  {:<20}{:>12}\n", name, count.get<size_t>());
         fmt::print("Memory on {}, in MiB\n", stage.scene().device().info().id);
-        for (const auto& [name, bytes] : stage.scene().memory()) fmt::print("  {:<20}{:>12.1f}\n", name, static_cast<double>(bytes) / (1 << 20));
+        for (const auto& [name, bytes] : stage.scene().memory())
+            fmt::print("  {:<20}{:>12.1f}\n", name, static_cast<double>(bytes) / (1 << 20));
         list("Unsupported or left out", warnings);
     }
     request.checkStrict(warnings.size());
 }
 
 void devices() {
-    for (const DeviceInfo& device : listDevices()) fmt::print("{:<8}{}, {:.0f} GiB\n", device.id, device.name, static_cast<double>(device.memoryBytes) / (1 << 30));
+    for (const DeviceInfo& device : listDevices())
+        fmt::print("{:<8}{}, {:.0f} GiB\n", device.id, device.name,
+                   static_cast<double>(device.memoryBytes) / (1 << 30));
 }
 
 void view(const std::filesystem::path& file, const std::vector<std::string>& usdviewArguments) {
     constexpr const char* kPluginPath = "PXR_PLUGINPATH_NAME";
     const char* others = std::getenv(kPluginPath);
-    setenv(kPluginPath, fmt::format("{}/:{}", hydra::pluginFolder().string(), others != nullptr ? others : "").c_str(), 1);
+    setenv(kPluginPath, fmt::format("{}/:{}", hydra::pluginFolder().string(), others != nullptr ? others : "").c_str(),
+           1);
 
     std::vector<std::string> words{"usdview", std::filesystem::absolute(file).string(), "--renderer", "Rayloom"};
     words.insert(words.end(), usdviewArguments.begin(), usdviewArguments.end());

@@ -12,7 +12,8 @@ constexpr int kWrongUsage = 2;
 
 hydra::Size parseSize(const std::string& text) {
     std::smatch parts;
-    if (!std::regex_match(text, parts, std::regex(R"((\d{1,9})[xX](\d{1,9}))"))) throw CLI::ValidationError("--size", "'" + text + "' is not WxH, as in 1920x1080");
+    if (!std::regex_match(text, parts, std::regex(R"((\d{1,9})[xX](\d{1,9}))")))
+        throw CLI::ValidationError("--size", "'" + text + "' is not WxH, as in 1920x1080");
     const hydra::Size size{static_cast<uint32_t>(std::stoul(parts[1])), static_cast<uint32_t>(std::stoul(parts[2]))};
     try {
         RenderSettings{.width = size.width, .height = size.height}.validate();
@@ -29,21 +30,27 @@ FrameRange parseFrames(const std::string& text) {
     if (!std::regex_match(text, parts, std::regex(number + "(?::" + number + "(?::" + number + ")?)?"))) {
         throw CLI::ValidationError("--frames", "'" + text + "' is not A, A:B or A:B:STEP");
     }
-    const FrameRange range{std::stod(parts[1]), std::stod(parts[parts[2].matched ? 2 : 1]), parts[3].matched ? std::stod(parts[3]) : 1};
+    const FrameRange range{std::stod(parts[1]), std::stod(parts[parts[2].matched ? 2 : 1]),
+                           parts[3].matched ? std::stod(parts[3]) : 1};
     const double steps = (range.last - range.first) / range.step;
     if (std::fabs(range.step) < 1e-3 || steps < 0 || steps >= kMostFrames) {
-        throw CLI::ValidationError("--frames", "'" + text + "' must get from A to B in under a million steps of at least 0.001");
+        throw CLI::ValidationError("--frames",
+                                   "'" + text + "' must get from A to B in under a million steps of at least 0.001");
     }
     return range;
 }
 
 void addSceneOptions(CLI::App& command, SceneRequest& request) {
     const auto checkDevice = [](const std::string& id) {
-        return std::regex_match(id, std::regex(R"(auto|cpu|cuda(:\d+)?)")) ? std::string() : "'" + id + "' is not auto, cpu, cuda or cuda:N";
+        return std::regex_match(id, std::regex(R"(auto|cpu|cuda(:\d+)?)"))
+                   ? std::string()
+                   : "'" + id + "' is not auto, cpu, cuda or cuda:N";
     };
     command.add_option("scene", request.file, "A .usd, .usda, .usdc or .usdz file")->required();
-    command.add_option("--device", request.device, "auto (a GPU if there is one), cpu, cuda or cuda:N")->check(checkDevice);
-    command.add_option("--refine", request.refineLevel, "Levels of subdivision [0]")->check(CLI::Range(0, hydra::Options::kMostRefineLevel));
+    command.add_option("--device", request.device, "auto (a GPU if there is one), cpu, cuda or cuda:N")
+        ->check(checkDevice);
+    command.add_option("--refine", request.refineLevel, "Levels of subdivision [0]")
+        ->check(CLI::Range(0, hydra::Options::kMostRefineLevel));
     command.add_flag("--strict", request.strict, "Fail if anything in the scene is left out or not supported");
 }
 
@@ -52,20 +59,31 @@ void addRenderOptions(CLI::App& command, RenderRequest& request) {
     aovFlags.reserve(kAovNames.size());
     for (const AovNames& names : kAovNames) aovFlags.emplace_back(names.flag);
     const auto setAovs = [&](const std::vector<std::string>& flags) {
-        for (const std::string& flag : flags) request.aovs.push_back(std::ranges::find(kAovNames, flag, &AovNames::flag)->aov);
+        for (const std::string& flag : flags)
+            request.aovs.push_back(std::ranges::find(kAovNames, flag, &AovNames::flag)->aov);
     };
 
     addSceneOptions(command, request.scene);
     command.add_option("-o,--output", request.output, "An .exr or .png file; #### takes the frame number");
     command.add_option("--camera", request.view.camera, "A camera's path or name [the stage's]");
-    command.add_option_function<std::string>("--size", [&](const std::string& text) { request.view.size = parseSize(text); }, "Pixels [the stage's, or 1280 on the long side]")
+    command
+        .add_option_function<std::string>(
+            "--size", [&](const std::string& text) { request.view.size = parseSize(text); },
+            "Pixels [the stage's, or 1280 on the long side]")
         ->type_name("WxH");
-    command.add_option("--spp", request.samples, fmt::format("Samples per pixel [{}]", hydra::Options{}.samples))->check(CLI::Range(1, 1 << 30));
-    command.add_option("--bounces", request.bounces, "Most bounces; 1 is direct light only [no limit]")->check(CLI::Range(0, int{RenderSettings::kUnlimitedBounces}));
+    command.add_option("--spp", request.samples, fmt::format("Samples per pixel [{}]", hydra::Options{}.samples))
+        ->check(CLI::Range(1, 1 << 30));
+    command.add_option("--bounces", request.bounces, "Most bounces; 1 is direct light only [no limit]")
+        ->check(CLI::Range(0, int{RenderSettings::kUnlimitedBounces}));
     command.add_option("--mode", "How light is computed [path]")->check(CLI::IsMember({"path"}))->expected(1);
-    command.add_option_function<std::string>("--frames", [&](const std::string& text) { request.frames = parseFrames(text); }, "Frames to render [the first]")
+    command
+        .add_option_function<std::string>(
+            "--frames", [&](const std::string& text) { request.frames = parseFrames(text); },
+            "Frames to render [the first]")
         ->type_name("A[:B[:STEP]]");
-    command.add_option_function<std::vector<std::string>>("--aov", setAovs, "More channels for an EXR file, with commas between")
+    command
+        .add_option_function<std::vector<std::string>>("--aov", setAovs,
+                                                       "More channels for an EXR file, with commas between")
         ->delimiter(',')
         ->allow_extra_args(false)
         ->check(CLI::IsMember(aovFlags));
@@ -79,15 +97,19 @@ int run(int argc, char** argv) {
     app.require_subcommand(1);
 
     RenderRequest request;
-    addRenderOptions(*app.add_subcommand("render", "Render a scene to a picture")->callback([&] { render(request); }), request);
+    addRenderOptions(*app.add_subcommand("render", "Render a scene to a picture")->callback([&] { render(request); }),
+                     request);
 
     bool asJson = false;
-    CLI::App& infoCommand = *app.add_subcommand("info", "List a scene's cameras, counts and memory, and what is unsupported");
+    CLI::App& infoCommand =
+        *app.add_subcommand("info", "List a scene's cameras, counts and memory, and what is unsupported");
     addSceneOptions(infoCommand, request.scene);
     infoCommand.add_flag("--json", asJson, "Print JSON");
     infoCommand.callback([&] { info(request.scene, asJson); });
 
-    CLI::App& viewCommand = *app.add_subcommand("view", "Open a scene in usdview with this renderer; other arguments go to usdview")->allow_extras();
+    CLI::App& viewCommand =
+        *app.add_subcommand("view", "Open a scene in usdview with this renderer; other arguments go to usdview")
+             ->allow_extras();
     viewCommand.add_option("scene", request.scene.file, "A USD file")->required();
     viewCommand.callback([&] { view(request.scene.file, viewCommand.remaining()); });
 

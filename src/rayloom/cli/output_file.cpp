@@ -50,7 +50,8 @@ public:
 
 private:
     template <class Result> Result check(Result result) const {
-        if (result < 0) throw Error(fmt::format("cannot write '{}': {}", name_.string(), std::generic_category().message(errno)));
+        if (result < 0)
+            throw Error(fmt::format("cannot write '{}': {}", name_.string(), std::generic_category().message(errno)));
         return result;
     }
 

@@ -19,7 +19,8 @@ std::filesystem::path outputFor(const std::filesystem::path& pattern, double fra
     const size_t first = name.find_last_not_of('#', last) + 1;
     const size_t width = last + 1 - first;
     const bool whole = std::fabs(frame - std::round(frame)) < 1e-6;
-    const std::string number = whole ? fmt::format("{:0{}}", std::llround(frame), width) : fmt::format("{:0{}.3f}", frame, width + 4);
+    const std::string number =
+        whole ? fmt::format("{:0{}}", std::llround(frame), width) : fmt::format("{:0{}.3f}", frame, width + 4);
     return pattern.parent_path() / name.replace(first, width, number);
 }
 
@@ -27,12 +28,14 @@ std::filesystem::path outputFor(const std::filesystem::path& pattern, double fra
 bool checkOutputName(const RenderRequest& request) {
     std::string extension = std::filesystem::path(request.output).extension().string();
     std::ranges::transform(extension, extension.begin(), [](unsigned char letter) { return std::tolower(letter); });
-    if (extension != ".exr" && extension != ".png") throw UsageError(fmt::format("the output '{}' must end in .exr or .png", request.output));
+    if (extension != ".exr" && extension != ".png")
+        throw UsageError(fmt::format("the output '{}' must end in .exr or .png", request.output));
     if (extension == ".png" && std::ranges::any_of(request.aovs, [](Aov aov) { return aov != Aov::Color; })) {
         throw UsageError("--aov needs an .exr output: a PNG holds only colour");
     }
     if (request.frames && request.frames->count() > 1 && outputFor(request.output, 0) == request.output) {
-        throw UsageError(fmt::format("the output '{}' needs #### in its name, or each frame would replace the last", request.output));
+        throw UsageError(fmt::format("the output '{}' needs #### in its name, or each frame would replace the last",
+                                     request.output));
     }
     return extension == ".exr";
 }
@@ -53,8 +56,10 @@ std::map<std::string, std::string> idTables(const hydra::Stage& stage, const hyd
 hydra::Picture renderFrame(hydra::Stage& stage, std::span<const Aov> aovs) {
     if (isatty(STDERR_FILENO) == 0) return stage.render(aovs);
     namespace option = indicators::option;
-    indicators::ProgressBar bar(option::BarWidth{40}, option::ShowPercentage{true}, option::ShowElapsedTime{true}, option::ShowRemainingTime{true},
-                                option::MaxProgress{static_cast<size_t>(stage.options().samples)}, option::Stream{std::cerr});
+    indicators::ProgressBar bar(option::BarWidth{40}, option::ShowPercentage{true}, option::ShowElapsedTime{true},
+                                option::ShowRemainingTime{true},
+                                option::MaxProgress{static_cast<size_t>(stage.options().samples)},
+                                option::Stream{std::cerr});
     bar.set_progress(0);
     hydra::Picture picture = stage.render(aovs, [&](uint32_t done) { bar.set_progress(done); });
     if (!bar.is_completed()) bar.set_progress(stage.options().samples);
@@ -69,7 +74,8 @@ void reportWarnings(hydra::Stage& stage, const SceneRequest& request) {
 
 void announce(hydra::Stage& stage, const hydra::View& view) {
     const DeviceInfo& device = stage.scene().device().info();
-    fmt::print(stderr, "Rendering {}x{} at {} spp on {} ({})\n", view.size.width, view.size.height, stage.options().samples, device.id, device.name);
+    fmt::print(stderr, "Rendering {}x{} at {} spp on {} ({})\n", view.size.width, view.size.height,
+               stage.options().samples, device.id, device.name);
     if (view.camera.empty()) fmt::print(stderr, "The stage has no camera, so the whole scene is framed.\n");
     if (stage.hasNeutralDome()) fmt::print(stderr, "The stage has no light, so a neutral dome is added.\n");
 }
@@ -124,8 +130,12 @@ void render(RenderRequest request) {
 
     nlohmann::ordered_json stats = describe(stage.scene());
     const bvh::BuildCounts& builds = stage.scene().geometry().trees().counts();
-    stats["picture"] = {{"width", view.size.width}, {"height", view.size.height}, {"spp", options.samples}, {"frames", frames.count()}};
-    stats["builds"] = {{"blas_builds", builds.meshBuilds}, {"blas_refits", builds.meshRefits}, {"tlas_builds", builds.topBuilds}, {"tlas_refits", builds.topRefits}};
+    stats["picture"] = {
+        {"width", view.size.width}, {"height", view.size.height}, {"spp", options.samples}, {"frames", frames.count()}};
+    stats["builds"] = {{"blas_builds", builds.meshBuilds},
+                       {"blas_refits", builds.meshRefits},
+                       {"tlas_builds", builds.topBuilds},
+                       {"tlas_refits", builds.topRefits}};
     stats["stages_ms"] = stage.timings();
     stats["stages_ms"]["write"] = writing;
     stats["total_ms"] = total.lap();

@@ -1,4 +1,4 @@
-// Atomic operations on device memory. They order nothing by themselves: `memoryFence` does.
+// Atomic operations on device memory. They order nothing by themselves: the fences do.
 #pragma once
 
 #include <atomic>
@@ -17,21 +17,30 @@ HOST_DEVICE uint64_t compareExchange(uint64_t& target, uint64_t expected, uint64
     return atomicCAS(reinterpret_cast<unsigned long long*>(&target), expected, value);
 }
 
-HOST_DEVICE void lower(uint64_t& target, uint64_t value) { atomicMin(reinterpret_cast<unsigned long long*>(&target), value); }
-
-/// Reads first, since most candidates for a minimum lose and reads do not queue up.
-HOST_DEVICE void lower(uint32_t& target, uint32_t value) {
-    if (value < __ldcg(&target)) atomicMin(&target, value);
+HOST_DEVICE void lower(uint64_t& target, uint64_t value) {
+    atomicMin(reinterpret_cast<unsigned long long*>(&target), value);
 }
 
-/// Between a write and the atomic that publishes it, and between that atomic and the read.
-HOST_DEVICE void memoryFence() { asm volatile("fence.acq_rel.gpu;" ::: "memory"); }
+HOST_DEVICE void lower(uint32_t& target, uint32_t value) { atomicMin(&target, value); }
+HOST_DEVICE uint32_t peek(uint32_t& target) { return __ldcg(&target); }
+
+#if __CUDA_ARCH__ >= 900
+/// Between a write and the atomic that publishes it.
+HOST_DEVICE void releaseFence() { asm volatile("fence.release.gpu;" ::: "memory"); }
+/// Between that atomic and the read.
+HOST_DEVICE void acquireFence() { asm volatile("fence.acquire.gpu;" ::: "memory"); }
+#else
+HOST_DEVICE void releaseFence() { asm volatile("fence.acq_rel.gpu;" ::: "memory"); }
+HOST_DEVICE void acquireFence() { releaseFence(); }
+#endif
 
 #else
 
 // On x86 every read-modify-write is a full barrier anyway, so these may as well say so.
 inline uint32_t add(uint32_t& target, uint32_t value) { return std::atomic_ref(target).fetch_add(value); }
 inline uint32_t exchange(uint32_t& target, uint32_t value) { return std::atomic_ref(target).exchange(value); }
+
+inline uint32_t peek(uint32_t& target) { return std::atomic_ref(target).load(std::memory_order_relaxed); }
 
 inline uint64_t compareExchange(uint64_t& target, uint64_t expected, uint64_t value) {
     std::atomic_ref(target).compare_exchange_strong(expected, value);
@@ -41,10 +50,12 @@ inline uint64_t compareExchange(uint64_t& target, uint64_t expected, uint64_t va
 template <class T> void lower(T& target, T value) {
     const std::atomic_ref<T> shared(target);
     T seen = shared.load(std::memory_order_relaxed);
-    while (value < seen && !shared.compare_exchange_weak(seen, value)) {}
+    while (value < seen && !shared.compare_exchange_weak(seen, value)) {
+    }
 }
 
-inline void memoryFence() {}
+inline void releaseFence() {}
+inline void acquireFence() {}
 
 #endif
 

@@ -25,7 +25,8 @@ public:
 
     /// Uninitialised.
     Buffer(Device& device, size_t count)
-        : data_(count > 0 ? static_cast<T*>(device.allocate(count * sizeof(T))) : nullptr, Release{&device}), size_(count) {}
+        : data_(count > 0 ? static_cast<T*>(device.allocate(count * sizeof(T))) : nullptr, Release{&device}),
+          size_(count) {}
 
     Buffer(Device& device, std::span<const T> values) : Buffer(device, values.size()) { upload(values); }
 

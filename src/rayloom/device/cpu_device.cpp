@@ -22,7 +22,8 @@ constexpr size_t kHugePage = size_t{2} << 20;
 
 /// Calls `work(offset, bytes)` on pieces of a range, so that page faults are taken on every core.
 template <class Work> void forEachPiece(size_t bytes, const Work& work) {
-    tbb::parallel_for(size_t{0}, bytes, kHugePage, [&](size_t offset) { work(offset, min(kHugePage, bytes - offset)); });
+    tbb::parallel_for(size_t{0}, bytes, kHugePage,
+                      [&](size_t offset) { work(offset, min(kHugePage, bytes - offset)); });
 }
 
 constexpr int kDigitBits = 11;
@@ -35,7 +36,8 @@ void sortByDigit(SortArrays from, SortArrays to, uint32_t count, int shift, int 
     const auto forEachKey = [&](const auto& visit) {
         tbb::parallel_for(0U, parts, [&](uint32_t part) {
             const uint32_t end = min(count, (part + 1) * partSize);
-            for (uint32_t i = part * partSize; i < end; ++i) visit(i, places[part][from.keys[i] >> shift & ((1U << bits) - 1)]);
+            for (uint32_t i = part * partSize; i < end; ++i)
+                visit(i, places[part][from.keys[i] >> shift & ((1U << bits) - 1)]);
         });
     };
     forEachKey([](uint32_t, uint32_t& place) { ++place; });
@@ -64,7 +66,9 @@ public:
 
     void release(void* memory) noexcept override { std::free(memory); }
 
-    std::shared_ptr<std::byte> allocatePinned(size_t bytes) override { return {static_cast<std::byte*>(allocate(bytes)), std::free}; }
+    std::shared_ptr<std::byte> allocatePinned(size_t bytes) override {
+        return {static_cast<std::byte*>(allocate(bytes)), std::free};
+    }
 
     void copy(void* to, const void* from, size_t bytes) override {
         forEachPiece(bytes, [&](size_t offset, size_t size) {
@@ -73,7 +77,8 @@ public:
     }
 
     void fill(void* memory, uint8_t byte, size_t bytes) override {
-        forEachPiece(bytes, [&](size_t offset, size_t size) { std::memset(static_cast<char*>(memory) + offset, byte, size); });
+        forEachPiece(bytes,
+                     [&](size_t offset, size_t size) { std::memset(static_cast<char*>(memory) + offset, byte, size); });
     }
 
     void synchronize() override {}
@@ -103,7 +108,9 @@ private:
     Stamp stamp() override { return std::make_shared<Time>(std::chrono::steady_clock::now()); }
 
     double millisecondsBetween(const Stamp& start, const Stamp& end) override {
-        return std::chrono::duration<double, std::milli>(*static_cast<Time*>(end.get()) - *static_cast<Time*>(start.get())).count();
+        return std::chrono::duration<double, std::milli>(*static_cast<Time*>(end.get()) -
+                                                         *static_cast<Time*>(start.get()))
+            .count();
     }
 };
 
@@ -117,7 +124,8 @@ bool cpu::hasAvx2() {
 DeviceInfo cpuInfo() {
     return {.kind = DeviceKind::Cpu,
             .id = "cpu",
-            .name = fmt::format("{} threads, {}", tbb::this_task_arena::max_concurrency(), cpu::hasAvx2() ? "AVX2" : "SSE4.2"),
+            .name = fmt::format("{} threads, {}", tbb::this_task_arena::max_concurrency(),
+                                cpu::hasAvx2() ? "AVX2" : "SSE4.2"),
             .memoryBytes = static_cast<size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE))};
 }
 

@@ -16,7 +16,9 @@ template <class Body>
     body(begin, end);
 }
 
-template <class Body> [[gnu::flatten]] void runBaseline(const Body& body, uint32_t begin, uint32_t end) { body(begin, end); }
+template <class Body> [[gnu::flatten]] void runBaseline(const Body& body, uint32_t begin, uint32_t end) {
+    body(begin, end);
+}
 
 /// Calls `body(begin, end)` on pieces of [0, count), which are split no finer than about `grain`.
 template <class Body> void forRanges(uint32_t count, uint32_t grain, const Body& body) {

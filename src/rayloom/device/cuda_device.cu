@@ -14,7 +14,8 @@ using cuda::Queue;
 
 class CudaDevice final : public Device {
 public:
-    explicit CudaDevice(const DeviceInfo& info) : Device(info), ordinal(std::stoi(info.id.substr(info.id.find(':') + 1))) {
+    explicit CudaDevice(const DeviceInfo& info)
+        : Device(info), ordinal(std::stoi(info.id.substr(info.id.find(':') + 1))) {
         const Queue current(*this);
         check(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, ordinal), "opening the GPU");
         check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "opening the GPU");
@@ -51,7 +52,8 @@ public:
 
     // With pageable memory on either side, CUDA has finished with that memory when the call returns.
     void copy(void* to, const void* from, size_t bytes) override {
-        if (bytes > 0) check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, Queue(*this).stream), "copying memory");
+        if (bytes > 0)
+            check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, Queue(*this).stream), "copying memory");
     }
 
     void fill(void* memory, uint8_t byte, size_t bytes) override {
@@ -71,7 +73,8 @@ public:
 
     void exclusiveScan(std::span<uint32_t> values) override {
         withScratch("scanning", [&](void* scratch, size_t& bytes) {
-            return cub::DeviceScan::ExclusiveSum(scratch, bytes, values.data(), static_cast<uint32_t>(values.size()), stream);
+            return cub::DeviceScan::ExclusiveSum(scratch, bytes, values.data(), static_cast<uint32_t>(values.size()),
+                                                 stream);
         });
     }
 
@@ -101,7 +104,9 @@ private:
     double millisecondsBetween(const Stamp& start, const Stamp& end) override {
         float milliseconds = 0;
         check(cudaEventSynchronize(static_cast<cudaEvent_t>(end.get())), "running kernels");
-        check(cudaEventElapsedTime(&milliseconds, static_cast<cudaEvent_t>(start.get()), static_cast<cudaEvent_t>(end.get())), "timing");
+        check(cudaEventElapsedTime(&milliseconds, static_cast<cudaEvent_t>(start.get()),
+                                   static_cast<cudaEvent_t>(end.get())),
+              "timing");
         return milliseconds;
     }
 
@@ -135,15 +140,17 @@ CudaSurvey surveyCuda() {
     int count = 0;
     if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess) {
         cudaGetLastError();
-        return {.problem = status == cudaErrorInsufficientDriver ? "there is no NVIDIA driver for CUDA 13 (version 580 or later)"
-                                                                 : cudaGetErrorString(status)};
+        return {.problem = status == cudaErrorInsufficientDriver
+                               ? "there is no NVIDIA driver for CUDA 13 (version 580 or later)"
+                               : cudaGetErrorString(status)};
     }
     CudaSurvey survey{.problem = "no GPU has compute capability 8.0 or later"};
     for (int ordinal = 0; ordinal < count; ++ordinal) {
         cudaDeviceProp properties{};
         check(cudaGetDeviceProperties(&properties, ordinal), "listing the GPUs");
         if (properties.major < 8) continue;
-        survey.devices.push_back({DeviceKind::Cuda, "cuda:" + std::to_string(ordinal), properties.name, properties.totalGlobalMem});
+        survey.devices.push_back(
+            {DeviceKind::Cuda, "cuda:" + std::to_string(ordinal), properties.name, properties.totalGlobalMem});
     }
     return survey;
 }

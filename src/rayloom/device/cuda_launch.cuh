@@ -8,6 +8,8 @@
 namespace rayloom::cuda {
 
 inline constexpr uint32_t kBlockSize = 128;
+/// Smaller, since a block's registers stay taken until its slowest group is done.
+inline constexpr uint32_t kGroupBlockSize = 64;
 
 /// Throws an `Error` that starts with `action`, unless `status` is success.
 void check(cudaError_t status, const char* action);
@@ -27,13 +29,15 @@ private:
     int hostsGpu_ = -1;
 };
 
-template <class Kernel> __global__ void __launch_bounds__(kBlockSize) threadKernel(uint32_t count, const __grid_constant__ Kernel kernel) {
+template <class Kernel>
+__global__ void __launch_bounds__(kBlockSize) threadKernel(uint32_t count, const __grid_constant__ Kernel kernel) {
     const uint32_t i = blockIdx.x * kBlockSize + threadIdx.x;
     if (i < count) kernel(i);
 }
 
-template <class Kernel> __global__ void __launch_bounds__(kBlockSize) groupKernel(uint32_t groups, const __grid_constant__ Kernel kernel) {
-    const uint32_t group = (blockIdx.x * kBlockSize + threadIdx.x) / kLanes;
+template <class Kernel>
+__global__ void __launch_bounds__(kGroupBlockSize) groupKernel(uint32_t groups, const __grid_constant__ Kernel kernel) {
+    const uint32_t group = (blockIdx.x * kGroupBlockSize + threadIdx.x) / kLanes;
     if (group < groups) kernel(group * kLanes);
 }
 
@@ -45,7 +49,7 @@ template <class Kernel> void launchThreads(Device& device, uint32_t count, const
 
 template <class Kernel> void launchGroups(Device& device, uint32_t groups, const Kernel& kernel) {
     const Queue queue(device);
-    groupKernel<<<divideUp(groups, kBlockSize / kLanes), kBlockSize, 0, queue.stream>>>(groups, kernel);
+    groupKernel<<<divideUp(groups, kGroupBlockSize / kLanes), kGroupBlockSize, 0, queue.stream>>>(groups, kernel);
     check(cudaGetLastError(), "launching a kernel");
 }
 

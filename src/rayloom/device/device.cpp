@@ -19,7 +19,8 @@ void Device::recordSpan(NamedSpan span) {
 }
 
 void Device::totalSpans() {
-    for (const NamedSpan& span : std::exchange(spans_, {})) profile_[span.name] += millisecondsBetween(span.start, span.end);
+    for (const NamedSpan& span : std::exchange(spans_, {}))
+        profile_[span.name] += millisecondsBetween(span.start, span.end);
 }
 
 std::map<std::string, double> Device::takeProfile() {
@@ -45,8 +46,9 @@ std::shared_ptr<Device> openDevice(std::string_view id) {
     }
 #endif
     if (id == "auto") return openCpu();
-    throw Error(fmt::format("device '{}' is not available: {}", id,
-                            survey.devices.empty() ? survey.problem : "there is no such GPU ('rayloom devices' lists them)"));
+    throw Error(
+        fmt::format("device '{}' is not available: {}", id,
+                    survey.devices.empty() ? survey.problem : "there is no such GPU ('rayloom devices' lists them)"));
 }
 
 }  // namespace rayloom

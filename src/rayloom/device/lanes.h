@@ -49,10 +49,14 @@ template <class Step> HOST_DEVICE void forEachIn(uint32_t mask, const Step& step
 }
 
 /// The mask of the lanes for which `step` returns true.
-template <class Step> HOST_DEVICE uint32_t ballot(const Step& step) { return __ballot_sync(kAllLanes, step(ownLane())); }
+template <class Step> HOST_DEVICE uint32_t ballot(const Step& step) {
+    return __ballot_sync(kAllLanes, step(ownLane()));
+}
 
 /// The least of what `step` returns.
-template <class Step> HOST_DEVICE uint32_t minimum(const Step& step) { return __reduce_min_sync(kAllLanes, step(ownLane())); }
+template <class Step> HOST_DEVICE uint32_t minimum(const Step& step) {
+    return __reduce_min_sync(kAllLanes, step(ownLane()));
+}
 
 /// Moves the values of the lanes in `mask` to the first lanes, in order.
 template <class T> HOST_DEVICE void compact(uint32_t mask, PerLane<T>& values) {
@@ -119,8 +123,12 @@ inline uint32_t add(uint32_t& counter, uint32_t amount) { return atomic::add(cou
 template <class T, uint32_t Reach> struct LaneRow {
 #ifdef __CUDA_ARCH__
     HOST_DEVICE T& operator[](uint32_t /*ownLane*/) { return value; }
-    HOST_DEVICE T above(uint32_t /*ownLane*/, uint32_t distance) const { return __shfl_down_sync(kAllLanes, value, distance); }
-    HOST_DEVICE T below(uint32_t /*ownLane*/, uint32_t distance) const { return __shfl_up_sync(kAllLanes, value, distance); }
+    HOST_DEVICE T above(uint32_t /*ownLane*/, uint32_t distance) const {
+        return __shfl_down_sync(kAllLanes, value, distance);
+    }
+    HOST_DEVICE T below(uint32_t /*ownLane*/, uint32_t distance) const {
+        return __shfl_up_sync(kAllLanes, value, distance);
+    }
 
     T value;
 #else

@@ -10,7 +10,8 @@
 namespace rayloom {
 
 /// Runs `onCuda` or `onCpu`. The first takes an `auto` argument, so that a build without CUDA never compiles it.
-template <class OnCuda, class OnCpu> void dispatch(Device& device, const char* name, const OnCuda& onCuda, const OnCpu& onCpu) {
+template <class OnCuda, class OnCpu>
+void dispatch(Device& device, const char* name, const OnCuda& onCuda, const OnCpu& onCpu) {
     device.named(name, [&] {
         if constexpr (RAYLOOM_CUDA) {
             if (device.isCuda()) return onCuda(device);
@@ -27,7 +28,9 @@ template <class Kernel> void launch(Device& device, const char* name, size_t cou
         const Kernel local = kernel;  // A copy cannot alias what the kernel writes.
         for (uint32_t i = begin; i < end; ++i) local(i);
     };
-    dispatch(device, name, [&](auto& gpu) { cuda::launchThreads(gpu, items, kernel); }, [&] { cpu::forRanges(items, 256, loop); });
+    dispatch(
+        device, name, [&](auto& gpu) { cuda::launchThreads(gpu, items, kernel); },
+        [&] { cpu::forRanges(items, 256, loop); });
 }
 
 /// Calls `kernel(first)` once for each group of `kLanes` items, on all of a group's lanes together.
@@ -38,7 +41,9 @@ template <class Kernel> void launchGroups(Device& device, const char* name, size
         const Kernel local = kernel;
         for (uint32_t group = begin; group < end; ++group) local(group * kLanes);
     };
-    dispatch(device, name, [&](auto& gpu) { cuda::launchGroups(gpu, groups, kernel); }, [&] { cpu::forRanges(groups, 8, loop); });
+    dispatch(
+        device, name, [&](auto& gpu) { cuda::launchGroups(gpu, groups, kernel); },
+        [&] { cpu::forRanges(groups, 8, loop); });
 }
 
 }  // namespace rayloom

@@ -33,7 +33,8 @@ public:
         for (auto run = std::ranges::find(dirtyPages_, true); run != dirtyPages_.end();) {
             const auto runEnd = std::find(run, dirtyPages_.end(), false);
             const size_t first = (run - dirtyPages_.begin()) * kPageSize;
-            buffer_.upload(std::span(records_).subspan(first, min<size_t>((runEnd - run) * kPageSize, size() - first)), first);
+            buffer_.upload(std::span(records_).subspan(first, min<size_t>((runEnd - run) * kPageSize, size() - first)),
+                           first);
             run = std::find(runEnd, dirtyPages_.end(), true);
         }
         dirtyPages_.clear();

@@ -21,6 +21,8 @@ inline AffineD toAffine(const GfMatrix4d& matrix) {
 }
 
 /// Whatever USD can cast to a `T`, or else `fallback`.
-template <class T> T valueOr(const VtValue& value, const T& fallback) { return VtValue::Cast<T>(value).GetWithDefault(fallback); }
+template <class T> T valueOr(const VtValue& value, const T& fallback) {
+    return VtValue::Cast<T>(value).GetWithDefault(fallback);
+}
 
 }  // namespace rayloom::hydra

@@ -22,11 +22,13 @@ namespace {
 HioImageSharedPtr open(const std::string& file, HioImage::SourceColorSpace colorSpace) {
     TfErrorMark complaints;
     if (!ArGetResolver().Resolve(file)) fail(complaints, "there is no such file");
-    if (!HioImage::IsSupportedImageFile(file)) fail(complaints, "only PNG, JPEG, EXR, HDR, BMP, TGA and AVIF can be read");
+    if (!HioImage::IsSupportedImageFile(file))
+        fail(complaints, "only PNG, JPEG, EXR, HDR, BMP, TGA and AVIF can be read");
     HioImageSharedPtr image = HioImage::OpenForReading(file, 0, 0, colorSpace, true);
     if (!image) fail(complaints, "it is damaged, or is not what its name says");
     if (max(image->GetWidth(), image->GetHeight()) > Image::kMostTexelsASide) {
-        throw Error(fmt::format("it is {}x{}, and the limit is {} a side", image->GetWidth(), image->GetHeight(), Image::kMostTexelsASide));
+        throw Error(fmt::format("it is {}x{}, and the limit is {} a side", image->GetWidth(), image->GetHeight(),
+                                Image::kMostTexelsASide));
     }
     return image;
 }
@@ -42,13 +44,15 @@ public:
     bool isOne() const {
         constexpr size_t kBitDepthOffset = 24;
         std::array<png_byte, kBitDepthOffset + 1> header{};
-        return asset_ && asset_->Read(header.data(), header.size(), 0) == header.size() && png_sig_cmp(header.data(), 0, 8) == 0 && header.back() == 16;
+        return asset_ && asset_->Read(header.data(), header.size(), 0) == header.size() &&
+               png_sig_cmp(header.data(), 0, 8) == 0 && header.back() == 16;
     }
 
     Image read() {
         if (!decode()) throw Error("it is damaged");
-        Image image{static_cast<int32_t>(png_get_image_width(png_, info_)), static_cast<int32_t>(png_get_image_height(png_, info_)),
-                    png_get_channels(png_, info_), TexelType::Short};
+        Image image{static_cast<int32_t>(png_get_image_width(png_, info_)),
+                    static_cast<int32_t>(png_get_image_height(png_, info_)), png_get_channels(png_, info_),
+                    TexelType::Short};
         for (int32_t row = image.height - 1; row >= 0; --row) {
             const auto bytes = std::as_bytes(std::span(png_get_rows(png_, info_)[row], png_get_rowbytes(png_, info_)));
             image.texels.insert(image.texels.end(), bytes.begin(), bytes.end());
@@ -61,7 +65,8 @@ private:
         const auto jump = [](png_structp png, png_const_charp) { png_longjmp(png, 1); };
         png_ = png_create_read_struct(PNG_LIBPNG_VER_STRING, nullptr, jump, [](png_structp, png_const_charp) {});
         info_ = png_create_info_struct(png_);
-        if (info_ == nullptr || setjmp(png_jmpbuf(png_)) != 0) return false;  // NOLINT(modernize-avoid-setjmp-longjmp): libpng's way to fail.
+        if (info_ == nullptr || setjmp(png_jmpbuf(png_)) != 0)
+            return false;  // NOLINT(modernize-avoid-setjmp-longjmp): libpng's way to fail.
         png_set_read_fn(png_, this, [](png_structp png, png_bytep to, size_t count) {
             auto& self = *static_cast<DeepPng*>(png_get_io_ptr(png));
             if (self.asset_->Read(to, count, self.offset_) != count) png_error(png, "short");
@@ -79,7 +84,9 @@ private:
 
 }  // namespace
 
-ColorSpace detectColorSpace(const std::string& file) { return open(file, HioImage::Auto)->IsColorSpaceSRGB() ? ColorSpace::Srgb : ColorSpace::Linear; }
+ColorSpace detectColorSpace(const std::string& file) {
+    return open(file, HioImage::Auto)->IsColorSpaceSRGB() ? ColorSpace::Srgb : ColorSpace::Linear;
+}
 
 Image readImage(const std::string& file) {
     const HioImageSharedPtr source = open(file, HioImage::Raw);
@@ -103,7 +110,8 @@ Image readImage(const std::string& file) {
     case HioTypeUnsignedShort: image.type = TexelType::Short; break;
     case HioTypeHalfFloat: {
         std::vector<std::byte> widened(count * sizeof(float));
-        std::copy_n(reinterpret_cast<const GfHalf*>(image.texels.data()), count, reinterpret_cast<float*>(widened.data()));
+        std::copy_n(reinterpret_cast<const GfHalf*>(image.texels.data()), count,
+                    reinterpret_cast<float*>(widened.data()));
         image.texels = std::move(widened);
         [[fallthrough]];
     }

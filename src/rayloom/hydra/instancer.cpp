@@ -29,8 +29,10 @@ Instances Instances::read(HdSceneDelegate& delegate, const SdfPath& instancer, c
             instances.levels_.emplace_back();
             break;
         }
-        instances.levels_.push_back({prim->primvars(), delegate.GetVisible(id) ? delegate.GetInstanceIndices(id, child) : VtIntArray(),
-                                     toAffine(delegate.GetInstancerTransform(id)), delegate.GetCategories(id), delegate.GetInstanceCategories(id)});
+        instances.levels_.push_back({prim->primvars(),
+                                     delegate.GetVisible(id) ? delegate.GetInstanceIndices(id, child) : VtIntArray(),
+                                     toAffine(delegate.GetInstancerTransform(id)), delegate.GetCategories(id),
+                                     delegate.GetInstanceCategories(id)});
         child = std::exchange(id, prim->GetParentId());
     }
     return instances;
@@ -40,12 +42,15 @@ size_t Instances::count(size_t copies) const {
     double total = 1;
     for (const Level& level : levels_) total *= static_cast<double>(level.indices.size());
     if (total * static_cast<double>(max<size_t>(copies, 1)) > kMostInstances) {
-        throw Error(fmt::format("it has {:.0f} instances, and the limit is {}", total * static_cast<double>(copies), kMostInstances));
+        throw Error(fmt::format("it has {:.0f} instances, and the limit is {}", total * static_cast<double>(copies),
+                                kMostInstances));
     }
     return static_cast<size_t>(total);
 }
 
-ElementCounts Instances::Level::counts() const { return {.instance = indices.empty() ? 0 : static_cast<size_t>(std::ranges::max(indices)) + 1}; }
+ElementCounts Instances::Level::counts() const {
+    return {.instance = indices.empty() ? 0 : static_cast<size_t>(std::ranges::max(indices)) + 1};
+}
 
 std::vector<AffineD> Instances::Level::transforms(Problems& problems) const {
     std::vector<AffineD> result(indices.size(), transform);
@@ -55,17 +60,21 @@ std::vector<AffineD> Instances::Level::transforms(Problems& problems) const {
         if (found == primvars.end() || !found->second.value.IsHolding<VtArray<T>>()) return;
         const auto& values = found->second.value.UncheckedGet<VtArray<T>>();
         if (values.size() < needed) {
-            problems.push_back(fmt::format("its instancer's {} is ignored: it has {} values where {} are needed", name.GetString(), values.size(), needed));
+            problems.push_back(fmt::format("its instancer's {} is ignored: it has {} values where {} are needed",
+                                           name.GetString(), values.size(), needed));
             return;
         }
         for (size_t i = 0; i < result.size(); ++i) result[i] = result[i] * toTransform(values[indices[i]]);
     };
     const auto rotate = [](const auto& quaternion) { return toAffine(rotationBy(GfQuatd(quaternion))); };
-    apply.operator()<GfVec3f>(HdInstancerTokens->instanceTranslations, [](const GfVec3f& by) { return AffineD::translating(toVec3(by).as<double>()); });
+    apply.operator()<GfVec3f>(HdInstancerTokens->instanceTranslations,
+                              [](const GfVec3f& by) { return AffineD::translating(toVec3(by).as<double>()); });
     apply.operator()<GfQuath>(HdInstancerTokens->instanceRotations, rotate);
     apply.operator()<GfQuatf>(HdInstancerTokens->instanceRotations, rotate);
-    apply.operator()<GfVec4f>(HdInstancerTokens->instanceRotations, [&](const GfVec4f& q) { return rotate(GfQuatd(q[0], q[1], q[2], q[3])); });
-    apply.operator()<GfVec3f>(HdInstancerTokens->instanceScales, [](const GfVec3f& by) { return AffineD::scaling(toVec3(by).as<double>()); });
+    apply.operator()<GfVec4f>(HdInstancerTokens->instanceRotations,
+                              [&](const GfVec4f& q) { return rotate(GfQuatd(q[0], q[1], q[2], q[3])); });
+    apply.operator()<GfVec3f>(HdInstancerTokens->instanceScales,
+                              [](const GfVec3f& by) { return AffineD::scaling(toVec3(by).as<double>()); });
     apply.operator()<GfMatrix4d>(HdInstancerTokens->instanceTransforms, toAffine);
     return result;
 }
@@ -87,9 +96,14 @@ std::vector<AffineD> Instances::transforms(Problems& problems) const {
 std::optional<Primvar> Instances::primvar(const TfToken& name, Problems& problems) const {
     size_t stride = 1;
     for (const Level& level : levels_) {
-        if (std::optional<Primvar> found = findPrimvar(level.primvars, name, level.counts(), problems); found && found->size() > 0) {
+        if (std::optional<Primvar> found = findPrimvar(level.primvars, name, level.counts(), problems);
+            found && found->size() > 0) {
             const bool varies = found->interpolation == HdInterpolationInstance;
-            found->values = found->gather({}, count(), [&](size_t i) { return varies ? level.indices[i / stride % level.indices.size()] : 0; }).values;
+            found->values =
+                found
+                    ->gather({}, count(),
+                             [&](size_t i) { return varies ? level.indices[i / stride % level.indices.size()] : 0; })
+                    .values;
             return found;
         }
         stride *= level.indices.size();
@@ -106,7 +120,8 @@ void Instances::addCategories(size_t instance, TfTokenVector& categories) const 
         const auto index = static_cast<size_t>(level.indices[instance % level.indices.size()]);
         categories.insert(categories.end(), level.categories.begin(), level.categories.end());
         if (index < level.instanceCategories.size()) {
-            categories.insert(categories.end(), level.instanceCategories[index].begin(), level.instanceCategories[index].end());
+            categories.insert(categories.end(), level.instanceCategories[index].begin(),
+                              level.instanceCategories[index].end());
         }
         instance /= level.indices.size();
     }
@@ -114,7 +129,8 @@ void Instances::addCategories(size_t instance, TfTokenVector& categories) const 
 
 bool Instances::hasCategories() const {
     return std::ranges::any_of(levels_, [](const Level& level) {
-        return !level.categories.empty() || std::ranges::any_of(level.instanceCategories, [](const auto& each) { return !each.empty(); });
+        return !level.categories.empty() ||
+               std::ranges::any_of(level.instanceCategories, [](const auto& each) { return !each.empty(); });
     });
 }
 

@@ -19,38 +19,47 @@ std::optional<LightKind> kindOf(const TfToken& type) {
 }
 
 /// USD's own table is not quite white at 6500 K, as its schema says it should be.
-Vec3 temperatureTint(float kelvin) { return toVec3(UsdLuxBlackbodyTemperatureAsRgb(kelvin)) / toVec3(UsdLuxBlackbodyTemperatureAsRgb(6500)); }
+Vec3 temperatureTint(float kelvin) {
+    return toVec3(UsdLuxBlackbodyTemperatureAsRgb(kelvin)) / toVec3(UsdLuxBlackbodyTemperatureAsRgb(6500));
+}
 
 }  // namespace
 
 const TfTokenVector& LightPrim::types() {
-    static const TfTokenVector all{HdPrimTypeTokens->sphereLight,   HdPrimTypeTokens->distantLight, HdPrimTypeTokens->rectLight, HdPrimTypeTokens->diskLight,
-                                   HdPrimTypeTokens->cylinderLight, HdPrimTypeTokens->domeLight,    HdPrimTypeTokens->light,     HdPrimTypeTokens->meshLight,
-                                   HdPrimTypeTokens->pluginLight};
+    static const TfTokenVector all{
+        HdPrimTypeTokens->sphereLight, HdPrimTypeTokens->distantLight,  HdPrimTypeTokens->rectLight,
+        HdPrimTypeTokens->diskLight,   HdPrimTypeTokens->cylinderLight, HdPrimTypeTokens->domeLight,
+        HdPrimTypeTokens->light,       HdPrimTypeTokens->meshLight,     HdPrimTypeTokens->pluginLight};
     return all;
 }
 
 void LightPrim::Sync(HdSceneDelegate* delegate, HdRenderParam* renderParam, HdDirtyBits* dirtyBits) {
     const SdfPath& id = GetId();
-    const auto param = [&]<class T>(const TfToken& name, const T& fallback) { return valueOr(delegate->GetLightParamValue(id, name), fallback); };
+    const auto param = [&]<class T>(const TfToken& name, const T& fallback) {
+        return valueOr(delegate->GetLightParamValue(id, name), fallback);
+    };
     const auto color = [&](const TfToken& name, float fallback) { return toVec3(param(name, GfVec3f(fallback))); };
     _UpdateInstancer(delegate, dirtyBits);
     instances_ = Instances::read(*delegate, GetInstancerId(), id);
     visible_ = delegate->GetVisible(id);
     problems_.clear();
 
-    Light light{.kind = kindOf(type_).value_or(LightKind::Sphere), .transform = toAffine(param(HdLightTokens->domeOffset, GfMatrix4d(1)) * delegate->GetTransform(id))};
-    light.emission = color(HdLightTokens->color, 1) * param(HdLightTokens->intensity, light.kind == LightKind::Distant ? 50000.0F : 1.0F) *
+    Light light{.kind = kindOf(type_).value_or(LightKind::Sphere),
+                .transform = toAffine(param(HdLightTokens->domeOffset, GfMatrix4d(1)) * delegate->GetTransform(id))};
+    light.emission = color(HdLightTokens->color, 1) *
+                     param(HdLightTokens->intensity, light.kind == LightKind::Distant ? 50000.0F : 1.0F) *
                      std::exp2(param(HdLightTokens->exposure, 0.0F));
-    if (param(HdLightTokens->enableColorTemperature, false)) light.emission = light.emission * temperatureTint(param(HdLightTokens->colorTemperature, 6500.0F));
+    if (param(HdLightTokens->enableColorTemperature, false))
+        light.emission = light.emission * temperatureTint(param(HdLightTokens->colorTemperature, 6500.0F));
     light.normalize = param(HdLightTokens->normalize, false);
     light.radius = param(HdLightTokens->radius, light.radius);
     light.width = param(HdLightTokens->width, light.width);
     light.height = param(HdLightTokens->height, light.height);
     light.length = param(HdLightTokens->length, light.length);
     light.angle = param(HdLightTokens->angle, light.angle);
-    light.shaping = {param(HdLightTokens->shapingConeAngle, light.shaping.coneAngle), param(HdLightTokens->shapingConeSoftness, 0.0F),
-                     param(HdLightTokens->shapingFocus, 0.0F), color(HdLightTokens->shapingFocusTint, 0)};
+    light.shaping = {param(HdLightTokens->shapingConeAngle, light.shaping.coneAngle),
+                     param(HdLightTokens->shapingConeSoftness, 0.0F), param(HdLightTokens->shapingFocus, 0.0F),
+                     color(HdLightTokens->shapingFocusTint, 0)};
     if (!param(HdLightTokens->shadowEnable, true)) light.links.shadowing = LinkGroup::Nothing;
     light_ = light;
 
@@ -60,10 +69,14 @@ void LightPrim::Sync(HdSceneDelegate* delegate, HdRenderParam* renderParam, HdDi
     texture_ = TextureRequest::of(param(HdLightTokens->textureFile, SdfAssetPath()), {});
 
     const TfToken format = param(HdLightTokens->textureFormat, TfToken("automatic"));
-    if (!texture_.file.empty() && format != "automatic" && format != "latlong") problems_.push_back(fmt::format("its {} texture is read as latlong", format.GetString()));
-    if (!param(HdLightTokens->shapingIesFile, SdfAssetPath()).GetAssetPath().empty()) problems_.emplace_back("IES profiles are not supported");
-    if (param(HdLightTokens->diffuse, 1.0F) != 1 || param(HdLightTokens->specular, 1.0F) != 1) problems_.emplace_back("its diffuse and specular factors are ignored");
-    if (!isFinite(light.emission) || !light.transform.isFinite()) problems_.emplace_back("it is left out: its strength or its transform is not finite");
+    if (!texture_.file.empty() && format != "automatic" && format != "latlong")
+        problems_.push_back(fmt::format("its {} texture is read as latlong", format.GetString()));
+    if (!param(HdLightTokens->shapingIesFile, SdfAssetPath()).GetAssetPath().empty())
+        problems_.emplace_back("IES profiles are not supported");
+    if (param(HdLightTokens->diffuse, 1.0F) != 1 || param(HdLightTokens->specular, 1.0F) != 1)
+        problems_.emplace_back("its diffuse and specular factors are ignored");
+    if (!isFinite(light.emission) || !light.transform.isFinite())
+        problems_.emplace_back("it is left out: its strength or its transform is not finite");
     *dirtyBits = Clean;
     static_cast<Session*>(renderParam)->enqueue(this);
 }
@@ -92,7 +105,8 @@ void LightPrim::apply(Session& session) {
     try {
         for (const AffineD& instance : instances_.transforms(problems)) {
             light.transform = instance * light_.transform;
-            const Environment dome{light.transform, light.emission, light.texture, light.links, cameraVisible_ && session.options().showDomes};
+            const Environment dome{light.transform, light.emission, light.texture, light.links,
+                                   cameraVisible_ && session.options().showDomes};
             if (!isDome) {
                 lights_.push_back(scene.lights().add(light));
             } else if (domeCount < environments_.size()) {
@@ -105,7 +119,8 @@ void LightPrim::apply(Session& session) {
     } catch (const Error& error) {
         problems.push_back(fmt::format("it is left out: {}", error.what()));
     }
-    for (; environments_.size() > domeCount; environments_.pop_back()) scene.lights().removeEnvironment(environments_.back());
+    for (; environments_.size() > domeCount; environments_.pop_back())
+        scene.lights().removeEnvironment(environments_.back());
     session.warnings().report(GetId(), problems);
 }
 

@@ -32,7 +32,9 @@ MaterialLibrary::MaterialLibrary() {
     for (const bool translucent : {false, true}) define(displayMaterial(translucent), displaySurface(translucent));
 }
 
-void MaterialLibrary::define(const SdfPath& path, std::optional<SurfaceDescription> surface) { replace(path, true, std::move(surface)); }
+void MaterialLibrary::define(const SdfPath& path, std::optional<SurfaceDescription> surface) {
+    replace(path, true, std::move(surface));
+}
 void MaterialLibrary::undefine(const SdfPath& path) { replace(path, false, {}); }
 
 void MaterialLibrary::replace(const SdfPath& path, bool defined, std::optional<SurfaceDescription> surface) {
@@ -64,7 +66,7 @@ void MaterialLibrary::stopUsing(const SdfPath& path, Shape* user) {
     if (entry.users.empty()) touched_.insert(path);
 }
 
-void MaterialLibrary::commit(Scene& scene, Warnings& warnings) {
+void MaterialLibrary::commit(Scene& scene, const StagePaths& paths, Warnings& warnings) {
     std::vector<TextureRequest> requests;
     for (const SdfPath& path : touched_) {
         const Entry& entry = entries_.at(path);
@@ -75,8 +77,7 @@ void MaterialLibrary::commit(Scene& scene, Warnings& warnings) {
     }
     TextureLoader loader(scene.textures(), requests);
 
-    for (; !touched_.empty(); touched_.erase(touched_.begin())) {
-        const SdfPath& path = *touched_.begin();
+    for (const SdfPath& path : paths.sorted(touched_, std::identity())) {
         Entry& entry = entries_.at(path);
         const bool used = !entry.users.empty();
         if (used && entry.current) continue;
@@ -86,13 +87,18 @@ void MaterialLibrary::commit(Scene& scene, Warnings& warnings) {
             id = scene.materials().add(withTextures(*entry.surface, loader, problems));
             warnings.report(path, problems);
         } else if (used) {
-            warnings.report(path, {entry.defined ? "it has no UsdPreviewSurface (MaterialX and MDL are not supported), so displayColor stands in"
-                                                 : "a prim is bound to it, but there is no such material, so displayColor stands in"});
+            warnings.report(
+                path,
+                {entry.defined
+                     ? "it has no UsdPreviewSurface (MaterialX and MDL are not supported), so displayColor stands in"
+                     : "a prim is bound to it, but there is no such material, so displayColor stands in"});
         }
         if (entry.id != MaterialId::None) scene.materials().release(entry.id);
         entry.id = id;
         entry.current = used;
-        if (!used && !entry.defined) entries_.erase(path);
+    }
+    for (const SdfPath& path : std::exchange(touched_, {})) {
+        if (const Entry& entry = entries_.at(path); entry.users.empty() && !entry.defined) entries_.erase(path);
     }
 }
 

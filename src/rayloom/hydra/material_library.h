@@ -9,6 +9,7 @@
 namespace rayloom::hydra {
 
 class Shape;
+class StagePaths;
 class Warnings;
 
 /// Hydra's materials by path. Only those that a drawn prim uses get into the scene, with their textures.
@@ -30,7 +31,7 @@ public:
     void stopUsing(const SdfPath& path, Shape* user);
 
     /// Brings the scene into line with what is used.
-    void commit(Scene& scene, Warnings& warnings);
+    void commit(Scene& scene, const StagePaths& paths, Warnings& warnings);
     /// For when the scene is replaced.
     void forgetScene();
 

@@ -10,7 +10,8 @@ void addSmoothNormals(Polygons& polygons, bool keepEdges) {
     std::vector<Vec3d> faceNormalAt;
     faceNormalAt.reserve(corners.size());
     for (const int size : std::as_const(polygons.sizes)) {
-        faceNormalAt.insert(faceNormalAt.end(), size, polygonNormal(polygons.points, corners.subspan(faceNormalAt.size(), size)));
+        faceNormalAt.insert(faceNormalAt.end(), size,
+                            polygonNormal(polygons.points, corners.subspan(faceNormalAt.size(), size)));
     }
 
     Primvar normals{"normals", HdInterpolationVertex, 3};
@@ -24,9 +25,12 @@ void addSmoothNormals(Polygons& polygons, bool keepEdges) {
         std::vector<uint32_t> nextGroup;
         for (size_t corner = 0; corner < corners.size(); ++corner) {
             const Vec3d normal = faceNormalAt[corner];
-            const auto joins = [&](uint32_t group) { return dot(sums[group], normal) >= kLeastCosine * length(sums[group]) * length(normal); };
+            const auto joins = [&](uint32_t group) {
+                return dot(sums[group], normal) >= kLeastCosine * length(sums[group]) * length(normal);
+            };
             uint32_t group = firstGroup[corners[corner]];
-            for (int tried = 1; group != kNone && !joins(group); ++tried) group = tried < kMostGroupsTried ? nextGroup[group] : kNone;
+            for (int tried = 1; group != kNone && !joins(group); ++tried)
+                group = tried < kMostGroupsTried ? nextGroup[group] : kNone;
             if (group == kNone) {
                 group = static_cast<uint32_t>(sums.size());
                 sums.emplace_back();

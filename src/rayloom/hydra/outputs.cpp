@@ -14,17 +14,13 @@ using Pixel = RenderBuffer::Pixel;
 
 /// The first entry for an output is the plain one.
 const std::vector<std::pair<TfToken, Aov>>& aovTable() {
-    static const std::vector<std::pair<TfToken, Aov>> table{{HdAovTokens->color, Aov::Color},
-                                                            {HdAovTokens->cameraDepth, Aov::Depth},
-                                                            {HdAovTokens->depth, Aov::Depth},
-                                                            {HdAovTokens->normal, Aov::Normal},
-                                                            {HdAovTokens->Neye, Aov::Normal},
-                                                            {TfToken("albedo"), Aov::Albedo},
-                                                            {TfToken("motion"), Aov::Motion},
-                                                            {HdAovTokens->primId, Aov::Object},
-                                                            {TfToken("materialId"), Aov::Material},
-                                                            {HdAovTokens->instanceId, Aov::Instance},
-                                                            {HdAovTokens->elementId, Aov::Face}};
+    static const std::vector<std::pair<TfToken, Aov>> table{
+        {HdAovTokens->color, Aov::Color},         {HdAovTokens->cameraDepth, Aov::Depth},
+        {HdAovTokens->depth, Aov::Depth},         {HdAovTokens->normal, Aov::Normal},
+        {HdAovTokens->Neye, Aov::Normal},         {TfToken("albedo"), Aov::Albedo},
+        {TfToken("motion"), Aov::Motion},         {TfToken("objectId"), Aov::Object},
+        {HdAovTokens->primId, Aov::Object},       {TfToken("materialId"), Aov::Material},
+        {HdAovTokens->instanceId, Aov::Instance}, {HdAovTokens->elementId, Aov::Face}};
     return table;
 }
 
@@ -36,7 +32,9 @@ Pixel clearPixel(const HdRenderPassAovBinding& binding) {
 }
 
 /// `convert` makes a pixel from a pointer to one pixel's channels.
-template <class T, class Convert> void writeWith(Renderer& renderer, Aov aov, const HdRenderPassAovBinding& binding, const GfRect2i& window, const Convert& convert) {
+template <class T, class Convert>
+void writeWith(Renderer& renderer, Aov aov, const HdRenderPassAovBinding& binding, const GfRect2i& window,
+               const Convert& convert) {
     const std::span<const T> values = renderer.read<T>(aov);
     const size_t channels = channelCount(aov);
     const Pixel clear = clearPixel(binding);
@@ -70,18 +68,28 @@ HdAovDescriptor describeAov(const TfToken& aovName) {
 void writeOutput(Renderer& renderer, const HdRenderPassAovBinding& binding, const OutputFrame& frame) {
     const std::optional<Aov> source = sourceOf(binding.aovName);
     if (!source) {
-        return static_cast<RenderBuffer*>(binding.renderBuffer)->write([&](uint32_t, std::span<Pixel> pixels) { std::ranges::fill(pixels, clearPixel(binding)); });
+        return static_cast<RenderBuffer*>(binding.renderBuffer)->write([&](uint32_t, std::span<Pixel> pixels) {
+            std::ranges::fill(pixels, clearPixel(binding));
+        });
     }
     const Aov aov = *source;
-    const auto fromFloats = [&](const auto& convert) { writeWith<float>(renderer, aov, binding, frame.window, convert); };
+    const auto fromFloats = [&](const auto& convert) {
+        writeWith<float>(renderer, aov, binding, frame.window, convert);
+    };
     const AffineD worldToView = toAffine(frame.worldToView);
 
     if (holdsIds(aov)) {
-        writeWith<uint32_t>(renderer, aov, binding, frame.window, [](const uint32_t* id, const Pixel& clear) { return *id == kNone ? clear : Pixel{static_cast<double>(*id)}; });
+        writeWith<uint32_t>(
+            renderer, aov, binding, frame.window,
+            [&, hydras = binding.aovName == HdAovTokens->primId](const uint32_t* id, const Pixel& clear) {
+                if (*id == kNone) return clear;
+                return Pixel{hydras ? frame.prims[*id]->GetPrimId() : static_cast<double>(*id)};
+            });
     } else if (aov == Aov::Color) {
         fromFloats([&](const float* color, const Pixel& clear) {
             const double open = frame.opaque ? 0 : 1.0 - color[3];
-            return Pixel{color[0] + open * clear[0], color[1] + open * clear[1], color[2] + open * clear[2], 1 - open * (1 - clear[3])};
+            return Pixel{color[0] + open * clear[0], color[1] + open * clear[1], color[2] + open * clear[2],
+                         1 - open * (1 - clear[3])};
         });
     } else if (aov == Aov::Depth) {
         const double viewUnits = length(worldToView.rows[2].linear);
@@ -92,15 +100,14 @@ void writeOutput(Renderer& renderer, const HdRenderPassAovBinding& binding, cons
             return Pixel{clipSpace ? ((z * p[2][2] + p[3][2]) / (z * p[2][3] + p[3][3]) + 1) / 2 : *depth};
         });
     } else if (binding.aovName == HdAovTokens->Neye) {
-        // Hydra's picking reads this from bytes, with -1 to 1 mapped onto 0 to 1.
-        const bool packed = HdGetComponentFormat(binding.renderBuffer->GetFormat()) == HdFormatUNorm8;
         fromFloats([&](const float* normal, const Pixel& clear) {
             const Vec3d unit = normalize(worldToView.normal({normal[0], normal[1], normal[2]}));
-            const Vec3d stored = packed ? unit * 0.5 + Vec3d::all(0.5) : unit;
-            return isFinite(unit) ? Pixel{stored.x, stored.y, stored.z, 1} : clear;
+            return isFinite(unit) ? Pixel{unit.x, unit.y, unit.z, 1} : clear;
         });
     } else {
-        fromFloats([&](const float* value, const Pixel&) { return Pixel{value[0], value[1], aov == Aov::Motion ? 0 : value[2], 1}; });
+        fromFloats([&](const float* value, const Pixel&) {
+            return Pixel{value[0], value[1], aov == Aov::Motion ? 0 : value[2], 1};
+        });
     }
 }
 

@@ -3,6 +3,7 @@
 
 #include <pxr/base/gf/rect2i.h>
 #include <pxr/imaging/hd/aov.h>
+#include <pxr/imaging/hd/rprim.h>
 
 #include "rayloom/hydra/convert.h"
 #include "rayloom/render/renderer.h"
@@ -19,6 +20,8 @@ struct OutputFrame {
     /// The part of the buffers that is rendered, with y going down.
     GfRect2i window;
     GfMatrix4d worldToView, projection;
+    /// By object id.
+    std::span<const HdRprim* const> prims;
     /// Whether every pixel counts as covered, as by a dome.
     bool opaque;
 };

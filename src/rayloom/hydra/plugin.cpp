@@ -15,7 +15,9 @@ namespace {
 
 class RenderDelegate final : public HdRenderDelegate {
 public:
-    explicit RenderDelegate(const HdRenderSettingsMap& settings) : HdRenderDelegate(settings) { _PopulateDefaultSettings(settingDescriptors()); }
+    explicit RenderDelegate(const HdRenderSettingsMap& settings) : HdRenderDelegate(settings) {
+        _PopulateDefaultSettings(settingDescriptors());
+    }
 
     const TfTokenVector& GetSupportedRprimTypes() const override { return rprimTypes(); }
     const TfTokenVector& GetSupportedSprimTypes() const override { return sprimTypes(); }
@@ -25,13 +27,17 @@ public:
     HdRenderSettingDescriptorList GetRenderSettingDescriptors() const override { return settingDescriptors(); }
     HdAovDescriptor GetDefaultAovDescriptor(const TfToken& name) const override { return describeAov(name); }
 
-    void SetTerminalSceneIndex(const HdSceneIndexBaseRefPtr& scene) override { session_->warnings().setScene(scene); }
-    VtDictionary GetRenderStats() const override { return {{HdPerfTokens->numCompletedSamples.GetString(), VtValue(static_cast<int>(session_->samplesDone()))}}; }
+    void SetTerminalSceneIndex(const HdSceneIndexBaseRefPtr& scene) override { session_->paths().setScene(scene); }
+    VtDictionary GetRenderStats() const override {
+        return {{HdPerfTokens->numCompletedSamples.GetString(), VtValue(static_cast<int>(session_->samplesDone()))}};
+    }
 
     HdRenderPassSharedPtr CreateRenderPass(HdRenderIndex* index, const HdRprimCollection& collection) override {
         return std::make_shared<RenderPass>(index, collection, *session_);
     }
-    HdInstancer* CreateInstancer(HdSceneDelegate* delegate, const SdfPath& id) override { return new InstancerPrim(delegate, id); }
+    HdInstancer* CreateInstancer(HdSceneDelegate* delegate, const SdfPath& id) override {
+        return new InstancerPrim(delegate, id);
+    }
     HdRprim* CreateRprim(const TfToken& type, const SdfPath& id) override { return createRprim(type, id, *session_); }
     HdSprim* CreateSprim(const TfToken& type, const SdfPath& id) override { return createSprim(type, id); }
     HdSprim* CreateFallbackSprim(const TfToken& type) override { return createSprim(type, {}); }
@@ -59,7 +65,9 @@ PXR_NAMESPACE_OPEN_SCOPE
 class HdRayloomRendererPlugin final : public HdRendererPlugin {
 public:
     HdRenderDelegate* CreateRenderDelegate() override { return CreateRenderDelegate({}); }
-    HdRenderDelegate* CreateRenderDelegate(const HdRenderSettingsMap& settings) override { return new rayloom::hydra::RenderDelegate(settings); }
+    HdRenderDelegate* CreateRenderDelegate(const HdRenderSettingsMap& settings) override {
+        return new rayloom::hydra::RenderDelegate(settings);
+    }
     void DeleteRenderDelegate(HdRenderDelegate* delegate) override { delete delegate; }
     using HdRendererPlugin::IsSupported;
     bool IsSupported(const HdRendererCreateArgs& /*args*/, std::string* /*whyNot*/) const override { return true; }

@@ -20,7 +20,9 @@ Shape::Topology readTopology(const HdMesh& prim, HdSceneDelegate& delegate) {
     topology.SetSubdivTags(prim.GetSubdivTags(&delegate));
     return topology;
 }
-Shape::Topology readTopology(const HdBasisCurves& prim, HdSceneDelegate& delegate) { return prim.GetBasisCurvesTopology(&delegate); }
+Shape::Topology readTopology(const HdBasisCurves& prim, HdSceneDelegate& delegate) {
+    return prim.GetBasisCurvesTopology(&delegate);
+}
 Shape::Topology readTopology(const HdPoints& /*prim*/, HdSceneDelegate& /*delegate*/) { return PointCloud{}; }
 Shape::Topology readTopology(const HdVolume& /*prim*/, HdSceneDelegate& /*delegate*/) { return Volume{}; }
 
@@ -30,10 +32,12 @@ public:
 
     HdDirtyBits GetInitialDirtyBitsMask() const override { return HdChangeTracker::AllSceneDirtyBits; }
 
-    void Sync(HdSceneDelegate* delegate, HdRenderParam* /*renderParam*/, HdDirtyBits* bits, const TfToken& /*repr*/) override {
+    void Sync(HdSceneDelegate* delegate, HdRenderParam* /*renderParam*/, HdDirtyBits* bits,
+              const TfToken& /*repr*/) override {
         this->_UpdateVisibility(delegate, bits);
         this->_UpdateInstancer(delegate, bits);
-        if ((*bits & HdChangeTracker::DirtyMaterialId) != 0) this->SetMaterialId(delegate->GetMaterialId(this->GetId()));
+        if ((*bits & HdChangeTracker::DirtyMaterialId) != 0)
+            this->SetMaterialId(delegate->GetMaterialId(this->GetId()));
         const bool newTopology = (*bits & (HdChangeTracker::DirtyTopology | HdChangeTracker::DirtySubdivTags)) != 0;
         shape_.sync(*delegate, *bits, newTopology ? std::optional(readTopology(*this, *delegate)) : std::nullopt);
         *bits &= ~HdChangeTracker::AllSceneDirtyBits;
@@ -56,17 +60,22 @@ public:
     HdDirtyBits GetInitialDirtyBitsMask() const override { return AllDirty; }
 
     void Sync(HdSceneDelegate* delegate, HdRenderParam* renderParam, HdDirtyBits* bits) override {
-        static_cast<Session*>(renderParam)->materials().define(GetId(), readSurface(delegate->GetMaterialResource(GetId())));
+        static_cast<Session*>(renderParam)
+            ->materials()
+            .define(GetId(), readSurface(delegate->GetMaterialResource(GetId())));
         *bits = Clean;
     }
 
-    void Finalize(HdRenderParam* renderParam) override { static_cast<Session*>(renderParam)->materials().undefine(GetId()); }
+    void Finalize(HdRenderParam* renderParam) override {
+        static_cast<Session*>(renderParam)->materials().undefine(GetId());
+    }
 };
 
 }  // namespace
 
 const TfTokenVector& rprimTypes() {
-    static const TfTokenVector types{HdPrimTypeTokens->mesh, HdPrimTypeTokens->basisCurves, HdPrimTypeTokens->points, HdPrimTypeTokens->volume};
+    static const TfTokenVector types{HdPrimTypeTokens->mesh, HdPrimTypeTokens->basisCurves, HdPrimTypeTokens->points,
+                                     HdPrimTypeTokens->volume};
     return types;
 }
 

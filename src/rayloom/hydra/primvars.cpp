@@ -37,10 +37,13 @@ bool readNumbers(const VtValue& value, Primvar& primvar) {
 RawPrimvars readPrimvars(HdSceneDelegate& delegate, const SdfPath& id) {
     RawPrimvars primvars;
     for (int kind = 0; kind < HdInterpolationCount; ++kind) {
-        for (const HdPrimvarDescriptor& descriptor : delegate.GetPrimvarDescriptors(id, static_cast<HdInterpolation>(kind))) {
+        for (const HdPrimvarDescriptor& descriptor :
+             delegate.GetPrimvarDescriptors(id, static_cast<HdInterpolation>(kind))) {
             RawPrimvar primvar{descriptor.interpolation};
-            primvar.value = descriptor.indexed ? delegate.GetIndexedPrimvar(id, descriptor.name, &primvar.indices) : delegate.Get(id, descriptor.name);
-            const bool empty = primvar.value.IsEmpty() || (primvar.value.IsArrayValued() && primvar.value.GetArraySize() == 0);
+            primvar.value = descriptor.indexed ? delegate.GetIndexedPrimvar(id, descriptor.name, &primvar.indices)
+                                               : delegate.Get(id, descriptor.name);
+            const bool empty =
+                primvar.value.IsEmpty() || (primvar.value.IsArrayValued() && primvar.value.GetArraySize() == 0);
             if (!empty) primvars[descriptor.name] = std::move(primvar);
         }
     }
@@ -58,7 +61,8 @@ size_t ElementCounts::of(HdInterpolation interpolation) const {
     }
 }
 
-std::optional<Primvar> findPrimvar(const RawPrimvars& primvars, const TfToken& name, const ElementCounts& counts, Problems& problems) {
+std::optional<Primvar> findPrimvar(const RawPrimvars& primvars, const TfToken& name, const ElementCounts& counts,
+                                   Problems& problems) {
     const auto found = primvars.find(name);
     if (found == primvars.end()) return {};
     const RawPrimvar& raw = found->second;
@@ -73,7 +77,8 @@ std::optional<Primvar> findPrimvar(const RawPrimvars& primvars, const TfToken& n
     const size_t given = raw.indices.empty() ? primvar.size() : raw.indices.size();
     if (given < needed) return ignore(fmt::format("it has {} values where {} are needed", given, needed));
     for (const int index : raw.indices) {
-        if (static_cast<size_t>(index) >= primvar.size()) return ignore(fmt::format("it has index {}, but {} values", index, primvar.size()));
+        if (static_cast<size_t>(index) >= primvar.size())
+            return ignore(fmt::format("it has index {}, but {} values", index, primvar.size()));
     }
 
     if (raw.interpolation == HdInterpolationFaceVarying) {
@@ -95,7 +100,9 @@ std::vector<Vec3> findPoints(const RawPrimvars& primvars, Problems& problems) {
     std::vector<Vec3> points(authored.size());
     std::ranges::transform(authored, points.begin(), toVec3);
     if (const auto bad = points.size() - std::ranges::count_if(points, bvh::isInRange); bad > 0) {
-        problems.push_back(fmt::format("{} of its points are not finite or lie beyond {:g}, so what uses them is left out", bad, bvh::kMaxCoordinate));
+        problems.push_back(
+            fmt::format("{} of its points are not finite or lie beyond {:g}, so what uses them is left out", bad,
+                        bvh::kMaxCoordinate));
     }
     return points;
 }

@@ -41,7 +41,9 @@ struct Primvar {
     /// The values of the elements `elementAt(0)` to `elementAt(count - 1)`.
     template <class ElementAt> Attribute gather(Rate rate, size_t count, const ElementAt& elementAt) const {
         Attribute attribute{name, rate, components, std::vector<float>(count * components)};
-        for (size_t i = 0; i < count; ++i) std::copy_n(&values[static_cast<size_t>(elementAt(i)) * components], components, &attribute.values[i * components]);
+        for (size_t i = 0; i < count; ++i)
+            std::copy_n(&values[static_cast<size_t>(elementAt(i)) * components], components,
+                        &attribute.values[i * components]);
         return attribute;
     }
 };
@@ -53,8 +55,10 @@ struct ElementCounts {
     size_t of(HdInterpolation interpolation) const;
 };
 
-/// Exactly as many values as `counts` asks for. Nothing if the primvar is missing; nothing and a problem if it is unusable.
-std::optional<Primvar> findPrimvar(const RawPrimvars& primvars, const TfToken& name, const ElementCounts& counts, Problems& problems);
+/// Exactly as many values as `counts` asks for. Nothing if the primvar is missing; nothing and a problem if it is
+/// unusable.
+std::optional<Primvar> findPrimvar(const RawPrimvars& primvars, const TfToken& name, const ElementCounts& counts,
+                                   Problems& problems);
 
 /// Notes a problem if any point is not finite.
 std::vector<Vec3> findPoints(const RawPrimvars& primvars, Problems& problems);

@@ -10,10 +10,12 @@
 namespace rayloom::hydra {
 namespace {
 
-template <class T, class Convert> void storeRow(std::span<const RenderBuffer::Pixel> pixels, size_t components, std::byte* row, const Convert& convert) {
+template <class T, class Convert>
+void storeRow(std::span<const RenderBuffer::Pixel> pixels, size_t components, std::byte* row, const Convert& convert) {
     auto* out = reinterpret_cast<T*>(row);
     for (const RenderBuffer::Pixel& pixel : pixels) {
-        for (size_t component = 0; component < components; ++component) *out++ = static_cast<T>(convert(pixel[component]));
+        for (size_t component = 0; component < components; ++component)
+            *out++ = static_cast<T>(convert(pixel[component]));
     }
 }
 
@@ -23,7 +25,8 @@ bool RenderBuffer::Allocate(const GfVec3i& dimensions, HdFormat format, bool /*m
     _Deallocate();
     if (dimensions[0] == 0 || dimensions[1] == 0) return false;
     try {
-        RenderSettings{.width = static_cast<uint32_t>(dimensions[0]), .height = static_cast<uint32_t>(dimensions[1])}.validate();
+        RenderSettings{.width = static_cast<uint32_t>(dimensions[0]), .height = static_cast<uint32_t>(dimensions[1])}
+            .validate();
         bytes_.resize(HdDataSizeOfFormat(format) * dimensions[0] * dimensions[1]);
     } catch (const std::exception& error) {
         TF_WARN("%s: %s", GetId().GetText(), error.what());
@@ -53,8 +56,12 @@ void RenderBuffer::write(const std::function<void(uint32_t, std::span<Pixel>)>& 
             switch (HdGetComponentFormat(format_)) {
             case HdFormatFloat32: storeRow<float>(pixels, components, row, asFloat); break;
             case HdFormatFloat16: storeRow<GfHalf>(pixels, components, row, asFloat); break;
-            case HdFormatUNorm8: storeRow<uint8_t>(pixels, components, row, [&](double value) { return quantize(asFloat(value), 8); }); break;
-            case HdFormatInt32: storeRow<int32_t>(pixels, components, row, [](double value) { return clamp(value, -1.0, 0x1p31 - 1); }); break;
+            case HdFormatUNorm8:
+                storeRow<uint8_t>(pixels, components, row, [&](double value) { return quantize(asFloat(value), 8); });
+                break;
+            case HdFormatInt32:
+                storeRow<int32_t>(pixels, components, row, [](double value) { return clamp(value, -1.0, 0x1p31 - 1); });
+                break;
             default: break;
             }
         }

@@ -13,9 +13,14 @@ namespace {
 /// The projection matrix already has the aperture, its offsets, the conform policy and the data window in it.
 Camera cameraOf(const HdRenderPassState& state, bool depthOfField) {
     const GfMatrix4d p = state.GetProjectionMatrix();
-    Camera camera{.toWorld = toAffine(state.GetWorldToViewMatrix()).inverse().as<float>(), .orthographic = p[2][3] == 0};
-    const auto window = [&](int axis, double ndc) { return static_cast<float>((ndc + p[2][axis] - p[3][axis]) / p[axis][axis]); };
-    const auto distance = [&](double ndc) { return static_cast<float>((p[3][2] - ndc * p[3][3]) / (p[2][2] - ndc * p[2][3])); };
+    Camera camera{.toWorld = toAffine(state.GetWorldToViewMatrix()).inverse().as<float>(),
+                  .orthographic = p[2][3] == 0};
+    const auto window = [&](int axis, double ndc) {
+        return static_cast<float>((ndc + p[2][axis] - p[3][axis]) / p[axis][axis]);
+    };
+    const auto distance = [&](double ndc) {
+        return static_cast<float>((p[3][2] - ndc * p[3][3]) / (p[2][2] - ndc * p[2][3]));
+    };
     camera.windowMin = {window(0, -1), window(1, -1)};
     camera.windowMax = {window(0, 1), window(1, 1)};
     camera.nearClip = distance(-1);
@@ -26,8 +31,12 @@ Camera cameraOf(const HdRenderPassState& state, bool depthOfField) {
     }
 
     const HdRenderPassState::ClipPlanesVector& planes = state.GetClipPlanes();
-    if (planes.size() > camera.clipPlanes.size()) throw Error(fmt::format("the camera has {} clipping planes, and the limit is {}", planes.size(), camera.clipPlanes.size()));
-    for (const GfVec4d& plane : planes) camera.clipPlanes[camera.clipPlaneCount++] = Vec4::from(Vec3d{plane[0], plane[1], plane[2]}.as<float>(), static_cast<float>(plane[3]));
+    if (planes.size() > camera.clipPlanes.size())
+        throw Error(fmt::format("the camera has {} clipping planes, and the limit is {}", planes.size(),
+                                camera.clipPlanes.size()));
+    for (const GfVec4d& plane : planes)
+        camera.clipPlanes[camera.clipPlaneCount++] =
+            Vec4::from(Vec3d{plane[0], plane[1], plane[2]}.as<float>(), static_cast<float>(plane[3]));
 
     const HdCamera* prim = state.GetCamera();
     if (prim != nullptr && state.GetEnableExposureCompensation()) camera.exposure = prim->GetLinearExposureScale();
@@ -50,26 +59,35 @@ RenderPass::~RenderPass() { session_->stopRendering(); }
 void RenderPass::_Execute(const HdRenderPassStateSharedPtr& state, const TfTokenVector& renderTags) {
     session_->stopRendering();
     HdRenderPassAovBindingVector bindings = state->GetAovBindings();
-    std::erase_if(bindings, [](const HdRenderPassAovBinding& each) { return each.renderBuffer == nullptr || each.renderBuffer->GetWidth() == 0; });
+    std::erase_if(bindings, [](const HdRenderPassAovBinding& each) {
+        return each.renderBuffer == nullptr || each.renderBuffer->GetWidth() == 0;
+    });
     converged_ = true;
     session_->guarded([&] { draw(*state, renderTags, bindings); });
-    for (const HdRenderPassAovBinding& each : bindings) static_cast<RenderBuffer*>(each.renderBuffer)->setConverged(converged_);
+    for (const HdRenderPassAovBinding& each : bindings)
+        static_cast<RenderBuffer*>(each.renderBuffer)->setConverged(converged_);
     if (!converged_) session_->startRendering(*renderer_, session_->options().samples);
 }
 
-void RenderPass::draw(const HdRenderPassState& state, const TfTokenVector& renderTags, const HdRenderPassAovBindingVector& bindings) {
-    const auto wants = [&](Aov aov) { return std::ranges::any_of(bindings, [&](const auto& each) { return sourceOf(each.aovName) == aov; }); };
+void RenderPass::draw(const HdRenderPassState& state, const TfTokenVector& renderTags,
+                      const HdRenderPassAovBindingVector& bindings) {
+    const auto wants = [&](Aov aov) {
+        return std::ranges::any_of(bindings, [&](const auto& each) { return sourceOf(each.aovName) == aov; });
+    };
     Options options;
-    readSettings([&](const TfToken& key) { return GetRenderIndex()->GetRenderDelegate()->GetRenderSetting(key); }, options);
+    readSettings([&](const TfToken& key) { return GetRenderIndex()->GetRenderDelegate()->GetRenderSetting(key); },
+                 options);
     const Camera previousCamera = camera_;
     if (!bindings.empty()) camera_ = cameraOf(state, options.depthOfField);
-    if (wants(Aov::Motion) && renderer_ && (session_->hasEdits() || camera_ != previousCamera || options.frame != shown_.options.frame)) {
+    if (wants(Aov::Motion) && renderer_ &&
+        (session_->hasEdits() || camera_ != previousCamera || options.frame != shown_.options.frame)) {
         scene_->geometry().rememberPositions();
         renderer_->setPreviousCamera(previousCamera);
     }
 
     const HdRprimCollection& collection = GetRprimCollection();
-    session_->commit(options, {renderTags, collection.GetRootPaths(), collection.GetExcludePaths(), GetRenderIndex()->GetChangeTracker().GetRenderTagVersion()});
+    session_->commit(options, {renderTags, collection.GetRootPaths(), collection.GetExcludePaths(),
+                               GetRenderIndex()->GetChangeTracker().GetRenderTagVersion()});
     if (bindings.empty()) return;
     if (scene_ != session_->scene()) {
         renderer_ = std::make_unique<Renderer>(*session_->scene());
@@ -77,7 +95,8 @@ void RenderPass::draw(const HdRenderPassState& state, const TfTokenVector& rende
         shown_ = {};
     }
 
-    const OutputFrame frame{dataWindowOf(state, *bindings.front().renderBuffer), state.GetWorldToViewMatrix(), state.GetProjectionMatrix(),
+    const OutputFrame frame{dataWindowOf(state, *bindings.front().renderBuffer), state.GetWorldToViewMatrix(),
+                            state.GetProjectionMatrix(), session_->numberedPrims(),
                             options.opaqueDomes && scene_->lights().hasVisibleEnvironment()};
     renderer_->setView(camera_, {.width = static_cast<uint32_t>(frame.window.GetWidth()),
                                  .height = static_cast<uint32_t>(frame.window.GetHeight()),
@@ -89,7 +108,8 @@ void RenderPass::draw(const HdRenderPassState& state, const TfTokenVector& rende
     const Shown shown{bindings, frame.window, camera_, options, scene_->version()};
     for (const HdRenderPassAovBinding& binding : bindings) {
         const bool refined = sourceOf(binding.aovName) == Aov::Color && renderer_->waveCount() != shownWaves_;
-        if (shown != shown_ || refined || static_cast<RenderBuffer*>(binding.renderBuffer)->isBlank()) writeOutput(*renderer_, binding, frame);
+        if (shown != shown_ || refined || static_cast<RenderBuffer*>(binding.renderBuffer)->isBlank())
+            writeOutput(*renderer_, binding, frame);
     }
     shown_ = shown;
     shownWaves_ = renderer_->waveCount();

@@ -11,7 +11,8 @@ namespace rayloom::hydra {
 /// with it. After an edit it takes the first sample itself, so no stale picture is ever shown.
 class RenderPass final : public HdRenderPass {
 public:
-    RenderPass(HdRenderIndex* index, const HdRprimCollection& collection, Session& session) : HdRenderPass(index, collection), session_(&session) {}
+    RenderPass(HdRenderIndex* index, const HdRprimCollection& collection, Session& session)
+        : HdRenderPass(index, collection), session_(&session) {}
     ~RenderPass() override;
 
     bool IsConverged() const override { return converged_; }
@@ -20,7 +21,8 @@ public:
 
 private:
     void _Execute(const HdRenderPassStateSharedPtr& state, const TfTokenVector& renderTags) override;
-    void draw(const HdRenderPassState& state, const TfTokenVector& renderTags, const HdRenderPassAovBindingVector& bindings);
+    void draw(const HdRenderPassState& state, const TfTokenVector& renderTags,
+              const HdRenderPassAovBindingVector& bindings);
     void advance(uint32_t samples);
 
     Session* session_;

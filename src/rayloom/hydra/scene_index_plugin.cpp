@@ -21,13 +21,17 @@ class HdRayloomSceneIndexPlugin final : public HdSceneIndexPlugin {
 protected:
     using HdSceneIndexPlugin::_AppendSceneIndex;
 
-    HdSceneIndexBaseRefPtr _AppendSceneIndex(const HdSceneIndexBaseRefPtr& input, const HdContainerDataSourceHandle& /*args*/) override {
-        const HdDataSourceBaseHandle toMesh = HdRetainedTypedSampledDataSource<TfToken>::New(HdsiImplicitSurfaceSceneIndexTokens->toMesh);
+    HdSceneIndexBaseRefPtr _AppendSceneIndex(const HdSceneIndexBaseRefPtr& input,
+                                             const HdContainerDataSourceHandle& /*args*/) override {
+        const HdDataSourceBaseHandle toMesh =
+            HdRetainedTypedSampledDataSource<TfToken>::New(HdsiImplicitSurfaceSceneIndexTokens->toMesh);
         const TfToken allPurposes = HdMaterialBindingsSchemaTokens->allPurpose;
 
         HdSceneIndexBaseRefPtr scene = HdsiImplicitSurfaceSceneIndex::New(
-            input, HdRetainedContainerDataSource::New(HdPrimTypeTokens->cube, toMesh, HdPrimTypeTokens->sphere, toMesh, HdPrimTypeTokens->cone, toMesh,
-                                                      HdPrimTypeTokens->cylinder, toMesh, HdPrimTypeTokens->capsule, toMesh, HdPrimTypeTokens->plane, toMesh));
+            input,
+            HdRetainedContainerDataSource::New(HdPrimTypeTokens->cube, toMesh, HdPrimTypeTokens->sphere, toMesh,
+                                               HdPrimTypeTokens->cone, toMesh, HdPrimTypeTokens->cylinder, toMesh,
+                                               HdPrimTypeTokens->capsule, toMesh, HdPrimTypeTokens->plane, toMesh));
         scene = HdsiNurbsApproximatingSceneIndex::New(scene);
         scene = HdsiTetMeshConversionSceneIndex::New(scene);
         scene = HdsiPinnedCurveExpandingSceneIndex::New(scene);
@@ -35,7 +39,8 @@ protected:
         scene = HdDependencyForwardingSceneIndex::New(scene);
         scene = HdSiExtComputationPrimvarPruningSceneIndex::New(scene);
         // A preview binding comes first: it is the one that files point at a UsdPreviewSurface.
-        scene = HdsiMaterialBindingResolvingSceneIndex::New(scene, {HdTokens->preview, allPurposes, HdTokens->full}, allPurposes);
+        scene = HdsiMaterialBindingResolvingSceneIndex::New(scene, {HdTokens->preview, allPurposes, HdTokens->full},
+                                                            allPurposes);
         scene = HdsiMaterialPrimvarTransferSceneIndex::New(scene);
         scene = HdsiLightLinkingSceneIndex::New(scene, nullptr);
         return HdDependencyForwardingSceneIndex::New(scene);
@@ -45,8 +50,8 @@ protected:
 TF_REGISTRY_FUNCTION(TfType) { HdSceneIndexPluginRegistry::Define<HdRayloomSceneIndexPlugin>(); }
 
 TF_REGISTRY_FUNCTION(HdSceneIndexPlugin) {
-    HdSceneIndexPluginRegistry::GetInstance().RegisterSceneIndexForRenderer("Rayloom", TfToken("HdRayloomSceneIndexPlugin"), nullptr, 0,
-                                                                            HdSceneIndexPluginRegistry::InsertionOrderAtEnd);
+    HdSceneIndexPluginRegistry::GetInstance().RegisterSceneIndexForRenderer(
+        "Rayloom", TfToken("HdRayloomSceneIndexPlugin"), nullptr, 0, HdSceneIndexPluginRegistry::InsertionOrderAtEnd);
 }
 
 PXR_NAMESPACE_CLOSE_SCOPE

@@ -1,33 +1,26 @@
 #include "rayloom/hydra/session.h"
 
 #include <tbb/parallel_for_each.h>
-#include <tbb/parallel_sort.h>
 
 #include "rayloom/device/stopwatch.h"
 #include "rayloom/hydra/light_prim.h"
 #include "rayloom/hydra/shape.h"
 
 namespace rayloom::hydra {
-namespace {
-
-template <class Prim, class PathOf> std::vector<Prim*> sortedByPath(const std::unordered_set<Prim*>& prims, const PathOf& pathOf) {
-    std::vector<Prim*> sorted(prims.begin(), prims.end());
-    tbb::parallel_sort(sorted, [&](const Prim* a, const Prim* b) { return pathOf(*a) < pathOf(*b); });
-    return sorted;
-}
-
-}  // namespace
 
 bool PassFilter::admits(const HdRprim& prim) const {
     const auto holdsPrim = [&](const SdfPath& path) { return prim.GetId().HasPrefix(path); };
-    return (tags.empty() || std::ranges::count(tags, prim.GetRenderTag()) > 0) && std::ranges::any_of(roots, holdsPrim) && std::ranges::none_of(excluded, holdsPrim);
+    return (tags.empty() || std::ranges::count(tags, prim.GetRenderTag()) > 0) &&
+           std::ranges::any_of(roots, holdsPrim) && std::ranges::none_of(excluded, holdsPrim);
 }
 
 Session::Session() {
     thread_.SetRenderCallback([this] {
         guarded([this] {
-            for (; samplesDone_ < samplesWanted_ && !thread_.IsStopRequested(); samplesDone_ = renderer_->sampleCount()) {
-                // Waves grow with the picture, so that the first ones, which an edit is likeliest to cut short, are brief.
+            for (; samplesDone_ < samplesWanted_ && !thread_.IsStopRequested();
+                 samplesDone_ = renderer_->sampleCount()) {
+                // Waves grow with the picture, so that the first ones, which an edit is likeliest to cut short, are
+                // brief.
                 renderer_->addWave(clamp(samplesDone_.load(), 1U, samplesWanted_ - samplesDone_));
                 scene_->device().synchronize();
             }
@@ -53,6 +46,7 @@ void Session::enqueue(LightPrim* light) {
 void Session::remove(Shape* shape) {
     stopRendering();
     guarded([&] { shape->withdraw(); });
+    if (shape->number() != kNone) numberedPrims_[shape->number()] = nullptr;
     shapes_.erase(shape);
     dirtyShapes_.erase(shape);
 }
@@ -82,7 +76,8 @@ void Session::adopt(const Options& options, const PassFilter& filter) {
         if (neutralDome_) scene_->lights().removeEnvironment(*std::exchange(neutralDome_, {}));
     }
     if (std::exchange(options_, options).fastBuild != options.fastBuild || newDevice) {
-        scene_->geometry().setBuildOptions({.preset = options.fastBuild ? BuildPreset::FastBuild : BuildPreset::FastTrace});
+        scene_->geometry().setBuildOptions(
+            {.preset = options.fastBuild ? BuildPreset::FastBuild : BuildPreset::FastTrace});
     }
     if (filter == filter_) return;
     filter_ = filter;
@@ -97,10 +92,11 @@ void Session::commit(const Options& options, const PassFilter& filter) {
     adopt(options, filter);
     timings_["device"] += watch.lap();
 
-    const std::vector<Shape*> shapes = sortedByPath(dirtyShapes_, [](const Shape& shape) -> const SdfPath& { return shape.prim().GetId(); });
+    const std::vector<Shape*> shapes =
+        paths_.sorted(dirtyShapes_, [](const Shape* shape) { return shape->prim().GetId(); });
     for (Shape* shape : shapes) shape->chooseMaterials();
-    materials_.commit(*scene_, warnings_);
-    for (LightPrim* light : sortedByPath(dirtyLights_, std::mem_fn(&LightPrim::GetId))) light->apply(*this);
+    materials_.commit(*scene_, paths_, warnings_);
+    for (LightPrim* light : paths_.sorted(dirtyLights_, std::mem_fn(&LightPrim::GetId))) light->apply(*this);
     dirtyLights_ = {};
     timings_["textures"] += watch.lap();
 
@@ -146,6 +142,11 @@ bool Session::guarded(const std::function<void()>& work) {
         if (std::exchange(lastReported_, failure_) != failure_) TF_WARN("%s%s", kFailurePrefix, failure_.c_str());
         return false;
     }
+}
+
+uint32_t Session::number(const HdRprim& prim) {
+    numberedPrims_.push_back(&prim);
+    return static_cast<uint32_t>(numberedPrims_.size()) - 1;
 }
 
 LinkGroup Session::linkGroup(const TfToken& category) {

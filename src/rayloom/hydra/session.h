@@ -61,7 +61,12 @@ public:
     const Options& options() const { return options_; }
     const PassFilter& filter() const { return filter_; }
     MaterialLibrary& materials() { return materials_; }
+    StagePaths& paths() { return paths_; }
     Warnings& warnings() { return warnings_; }
+    /// By the object ids that pictures report, which are given out in an order that repeats, unlike Hydra's. Null for a
+    /// prim that is gone.
+    std::span<const HdRprim* const> numberedPrims() const { return numberedPrims_; }
+    uint32_t number(const HdRprim& prim);
     /// Whether the stage has no light of its own, so that a white dome lights it.
     bool hasNeutralDome() const { return neutralDome_.has_value(); }
     /// Milliseconds spent so far on each stage of commits.
@@ -79,7 +84,9 @@ private:
     PassFilter filter_;
     std::shared_ptr<Scene> scene_;
     MaterialLibrary materials_;
-    Warnings warnings_;
+    StagePaths paths_;
+    Warnings warnings_{paths_};
+    std::vector<const HdRprim*> numberedPrims_;
     std::map<TfToken, LinkGroup> linkGroups_;
     std::optional<EnvironmentId> neutralDome_;
     std::map<std::string, double> timings_;

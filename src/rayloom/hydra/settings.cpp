@@ -31,14 +31,17 @@ HdRenderSettingDescriptorList settingDescriptors() {
 }
 
 void readSettings(const std::function<VtValue(const TfToken&)>& valueOf, Options& options) {
-    forEachSetting(options, [&](const TfToken& key, const char*, auto& value) { value = valueOr(valueOf(key), value); });
+    forEachSetting(options,
+                   [&](const TfToken& key, const char*, auto& value) { value = valueOr(valueOf(key), value); });
     options.samples = max(options.samples, 1);
     options.bounces = clamp<int>(options.bounces, 0, RenderSettings::kUnlimitedBounces);
     options.refineLevel = clamp(options.refineLevel, 0, Options::kMostRefineLevel);
 }
 
 void writeSettings(const Options& options, HdRenderDelegate& delegate) {
-    forEachSetting(options, [&](const TfToken& key, const char*, const auto& value) { delegate.SetRenderSetting(key, VtValue(value)); });
+    forEachSetting(options, [&](const TfToken& key, const char*, const auto& value) {
+        delegate.SetRenderSetting(key, VtValue(value));
+    });
 }
 
 }  // namespace rayloom::hydra

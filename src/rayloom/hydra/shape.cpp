@@ -11,6 +11,23 @@ template <class T> bool sameBytes(const std::vector<T>& a, const std::vector<T>&
     return std::ranges::equal(std::as_bytes(std::span(a)), std::as_bytes(std::span(b)));
 }
 
+/// Rays cannot enter an object that is squashed flat, as by a scale of zero on one axis. This gives it a hair's
+/// thickness.
+AffineD withThickness(AffineD transform) {
+    const Vec3d x = transform.column(0);
+    const Vec3d y = transform.column(1);
+    const Vec3d z = transform.column(2);
+    const std::array across{cross(y, z), cross(z, x), cross(x, y)};
+    const double size = std::sqrt(dot(x, x) + dot(y, y) + dot(z, z));
+    const double area = std::sqrt(dot(across[0], across[0]) + dot(across[1], across[1]) + dot(across[2], across[2]));
+    if (!(std::fabs(dot(x, across[0])) < 1e-9 * size * area)) return transform;
+    const double hair = 1e-6 * size / area;
+    return AffineD::fromColumns(x + across[0] * hair, y + across[1] * hair, z + across[2] * hair, transform.origin());
+}
+
+/// The lines that a draw mode puts in a model's place. Their width of 1 is meant as a pixel.
+bool isStandIn(const SdfPath& id) { return id.GetName() == "boundsCurves" || id.GetName() == "originCurves"; }
+
 }  // namespace
 
 void Shape::sync(HdSceneDelegate& delegate, HdDirtyBits bits, std::optional<Topology> topology) {
@@ -23,17 +40,23 @@ void Shape::sync(HdSceneDelegate& delegate, HdDirtyBits bits, std::optional<Topo
     }
     if (Tracker::IsAnyPrimvarDirty(bits, id)) {
         primvars_ = readPrimvars(delegate, id);
+        if (isStandIn(id)) primvars_.erase(HdTokens->widths);
         dirty |= kEverything;
     }
     if ((bits & Tracker::DirtyDisplayStyle) != 0) {
         const int level = delegate.GetDisplayStyle(id).refineLevel;
         if (std::exchange(refineLevel_, level) != level) dirty |= kEverything;
     }
-    if ((bits & (Tracker::DirtyMaterialId | Tracker::DirtyDoubleSided | Tracker::DirtyPrimID)) != 0) {
+    if ((bits & (Tracker::DirtyMaterialId | Tracker::DirtyDoubleSided)) != 0) {
         doubleSided_ = delegate.GetDoubleSided(id);
         dirty |= kLook;
     }
-    if ((bits & Tracker::DirtyTransform) != 0) transform_ = toAffine(delegate.GetTransform(id));
+    if ((bits & Tracker::DirtyTransform) != 0) {
+        const GfMatrix4d matrix = delegate.GetTransform(id);
+        transform_ = toAffine(matrix);
+        if (!GfIsClose(matrix.GetColumn(3), GfVec4d::WAxis(), 1e-5))
+            problems_.emplace_back("its transform is not affine, and the last column is ignored");
+    }
     if ((bits & Tracker::DirtyCategories) != 0) categories_ = delegate.GetCategories(id);
     if ((bits & (Tracker::DirtyInstancer | Tracker::DirtyInstanceIndex | Tracker::DirtyCategories)) != 0) {
         instances_ = Instances::read(delegate, prim_->GetInstancerId(), id);
@@ -56,7 +79,8 @@ void Shape::chooseMaterials() {
     releaseMaterials();
     materials_ = {prim_->GetMaterialId()};
     if (const auto* mesh = std::get_if<HdMeshTopology>(&topology_)) {
-        for (const HdGeomSubset& subset : mesh->GetGeomSubsets()) materials_.push_back(subset.materialId.IsEmpty() ? materials_.front() : subset.materialId);
+        for (const HdGeomSubset& subset : mesh->GetGeomSubsets())
+            materials_.push_back(subset.materialId.IsEmpty() ? materials_.front() : subset.materialId);
     }
 
     TfTokenVector wanted;
@@ -67,7 +91,8 @@ void Shape::chooseMaterials() {
     for (SdfPath& path : materials_) {
         if (!path.IsEmpty()) use(path);
         if (library.isUsable(path)) continue;
-        path = MaterialLibrary::displayMaterial(primvars_.contains(HdTokens->displayOpacity) || instances_.hasPrimvar(HdTokens->displayOpacity));
+        path = MaterialLibrary::displayMaterial(primvars_.contains(HdTokens->displayOpacity) ||
+                                                instances_.hasPrimvar(HdTokens->displayOpacity));
         use(path);
     }
     std::ranges::sort(wanted);
@@ -92,7 +117,8 @@ void Shape::prepare() {
 
 void Shape::prepareGeometry() {
     tessellation_ = {.copies = {}};
-    const TessellationInput input{primvars_, wantedPrimvars_, max(refineLevel_, session_->options().refineLevel), problems_};
+    const TessellationInput input{primvars_, wantedPrimvars_, max(refineLevel_, session_->options().refineLevel),
+                                  problems_};
     tessellation_ = std::visit([&](const auto& topology) { return tessellate(topology, input); }, topology_);
 }
 
@@ -103,8 +129,9 @@ void Shape::preparePlacement() {
     objectTransforms_.reserve(count);
     for (const AffineD& instance : instances_.transforms(problems_)) {
         const AffineD placed = instance * transform_;
-        for (const AffineD& copy : tessellation_.copies) objectTransforms_.push_back(placed * copy);
-        if (!placed.isFinite() && problems_.empty()) problems_.emplace_back("it is left out where its transform is not finite");
+        for (const AffineD& copy : tessellation_.copies) objectTransforms_.push_back(withThickness(placed * copy));
+        if (!placed.isFinite() && problems_.empty())
+            problems_.emplace_back("it is left out where its transform is not finite");
     }
     if ((dirty_ & kLook) == 0) return;
     for (const Primvar& primvar : tessellation_.copyPrimvars) {
@@ -133,7 +160,8 @@ void Shape::applyGeometry(Geometry& geometry) {
         return;
     }
     const Mesh& current = geometry.mesh(mesh_);
-    if (fresh.points.size() != current.points.size() || !sameBytes(fresh.triangles, current.triangles) || !sameBytes(fresh.sources, current.sources)) {
+    if (fresh.points.size() != current.points.size() || !sameBytes(fresh.triangles, current.triangles) ||
+        !sameBytes(fresh.sources, current.sources)) {
         return geometry.setMesh(mesh_, std::move(fresh));
     }
     if (!sameBytes(fresh.points, current.points)) geometry.setPoints(mesh_, std::move(fresh.points));
@@ -141,7 +169,8 @@ void Shape::applyGeometry(Geometry& geometry) {
 }
 
 void Shape::applyLook(Scene& scene) {
-    Appearance look{.prim = static_cast<uint32_t>(prim_->GetPrimId()), .doubleSided = doubleSided_, .attributes = std::exchange(objectAttributes_, {})};
+    if (number_ == kNone) number_ = session_->number(*prim_);
+    Appearance look{.prim = number_, .doubleSided = doubleSided_, .attributes = std::exchange(objectAttributes_, {})};
     for (const SdfPath& path : materials_) look.materials.push_back(session_->materials().idOf(path));
     if (appearance_ == AppearanceId::None) {
         appearance_ = scene.materials().addAppearance(look);
@@ -181,7 +210,8 @@ void Shape::withdraw() {
     if (Scene* scene = session_->scene().get()) {
         for (const ObjectId object : std::exchange(objects_, {})) scene->geometry().removeObject(object);
         if (mesh_ != MeshId::None) scene->geometry().removeMesh(std::exchange(mesh_, MeshId::None));
-        if (appearance_ != AppearanceId::None) scene->materials().removeAppearance(std::exchange(appearance_, AppearanceId::None));
+        if (appearance_ != AppearanceId::None)
+            scene->materials().removeAppearance(std::exchange(appearance_, AppearanceId::None));
     }
 }
 

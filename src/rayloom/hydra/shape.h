@@ -40,6 +40,8 @@ public:
     void withdraw();
 
     const HdRprim& prim() const { return *prim_; }
+    /// Its place in `Session::numberedPrims`; `kNone` until it is first drawn.
+    uint32_t number() const { return number_; }
     /// Whether the last commit drew it, and whether the next one would.
     bool isShown() const { return shown_; }
     bool shouldShow() const;
@@ -54,6 +56,7 @@ private:
 
     Session* session_;
     const HdRprim* prim_;
+    uint32_t number_ = kNone;
     uint32_t dirty_ = 0;
     bool shown_ = false;
 

@@ -30,9 +30,12 @@ namespace {
 /// Takes a camera that is not a prim.
 class PassState final : public HdRenderPassState {
 public:
-    GfMatrix4d GetWorldToViewMatrix() const override { return freeCamera ? freeCamera->worldToView : HdRenderPassState::GetWorldToViewMatrix(); }
+    GfMatrix4d GetWorldToViewMatrix() const override {
+        return freeCamera ? freeCamera->worldToView : HdRenderPassState::GetWorldToViewMatrix();
+    }
     GfMatrix4d GetProjectionMatrix() const override {
-        return freeCamera ? GetFraming().ApplyToProjectionMatrix(freeCamera->projection, CameraUtilFit) : HdRenderPassState::GetProjectionMatrix();
+        return freeCamera ? GetFraming().ApplyToProjectionMatrix(freeCamera->projection, CameraUtilFit)
+                          : HdRenderPassState::GetProjectionMatrix();
     }
 
     std::optional<FreeCamera> freeCamera;
@@ -40,14 +43,18 @@ public:
 
 class DrawTask final : public HdTask {
 public:
-    DrawTask(HdRenderPassSharedPtr pass, TfTokenVector tags) : HdTask(SdfPath::EmptyPath()), pass(std::move(pass)), tags_(std::move(tags)) {}
+    DrawTask(HdRenderPassSharedPtr pass, TfTokenVector tags)
+        : HdTask(SdfPath::EmptyPath()), pass(std::move(pass)), tags_(std::move(tags)) {}
 
     void Sync(HdSceneDelegate* /*delegate*/, HdTaskContext* /*context*/, HdDirtyBits* bits) override {
         pass->Sync();
         *bits = HdChangeTracker::Clean;
     }
     void Prepare(HdTaskContext* /*context*/, HdRenderIndex* index) override {
-        state->SetCamera(camera.IsEmpty() ? nullptr : static_cast<const HdCamera*>(index->GetSprim(HdPrimTypeTokens->camera, camera)));
+        syncTime = watch.lap();
+        state->SetCamera(camera.IsEmpty()
+                             ? nullptr
+                             : static_cast<const HdCamera*>(index->GetSprim(HdPrimTypeTokens->camera, camera)));
     }
     void Execute(HdTaskContext* /*context*/) override { pass->Execute(state, tags_); }
     const TfTokenVector& GetRenderTags() const override { return tags_; }
@@ -55,13 +62,18 @@ public:
     HdRenderPassSharedPtr pass;
     std::shared_ptr<PassState> state = std::make_shared<PassState>();
     SdfPath camera;
+    /// Read once Hydra has synced the prims, and before the pass runs.
+    Stopwatch watch;
+    double syncTime = 0;
 
 private:
     TfTokenVector tags_;
 };
 
 UsdStageRefPtr openStage(const std::filesystem::path& file, Diagnostics& diagnostics) {
-    const auto fail = [&](const std::string& cause) { return Error(fmt::format("cannot read '{}': {}", file.string(), cause)); };
+    const auto fail = [&](const std::string& cause) {
+        return Error(fmt::format("cannot read '{}': {}", file.string(), cause));
+    };
     if (!std::ifstream(file)) throw fail(std::generic_category().message(errno));
     if (std::filesystem::is_directory(file)) throw fail("it is a folder");
     if (!UsdStage::IsSupportedFile(file.string())) throw fail("its name does not end in .usd, .usda, .usdc or .usdz");
@@ -76,7 +88,8 @@ std::vector<std::byte> topRowFirst(RenderBuffer& buffer) {
     const auto* rows = static_cast<const std::byte*>(buffer.Map());
     std::vector<std::byte> bytes;
     bytes.reserve(rowBytes * buffer.GetHeight());
-    for (size_t row = buffer.GetHeight(); row-- > 0;) bytes.insert(bytes.end(), rows + row * rowBytes, rows + (row + 1) * rowBytes);
+    for (size_t row = buffer.GetHeight(); row-- > 0;)
+        bytes.insert(bytes.end(), rows + row * rowBytes, rows + (row + 1) * rowBytes);
     buffer.Unmap();
     return bytes;
 }
@@ -121,11 +134,12 @@ struct Stage::Parts {
         task = std::make_shared<DrawTask>(delegate->CreateRenderPass(index.get(), everything), defaults.renderTags);
     }
 
-    /// Adds the time that the session does not account for to `stage`.
+    /// The time that neither Hydra's sync nor the session's commit accounts for counts towards `stageName`.
     void execute(const HdRenderPassAovBindingVector& bindings, const char* stageName) {
         Stopwatch watch;
         const ArResolverContextBinder binder(stage->GetPathResolverContext());
         if (!delegate) startHydra();
+        task->watch = watch;
         const double before = sessionTotal();
         writeSettings(defaults.options, *delegate.Get());
         indices.stageSceneIndex->ApplyPendingUpdates();
@@ -133,7 +147,8 @@ struct Stage::Parts {
         task->state->SetAovBindings(bindings);
         HdTaskSharedPtrVector tasks{task};
         HdEngine().Execute(index.get(), &tasks);
-        timings[stageName] += watch.lap() - (sessionTotal() - before);
+        timings["sync"] += task->syncTime;
+        timings[stageName] += task->watch.lap() - (sessionTotal() - before);
         if (!session().isRendering()) throwIfFailed();
     }
 
@@ -155,7 +170,8 @@ struct Stage::Parts {
     void waitForSamples(const std::function<void(uint32_t)>& progress) {
         Stopwatch watch;
         for (uint32_t told = 0; session().isRendering(); std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
-            if (const uint32_t done = session().samplesDone(); progress && std::exchange(told, done) != done) progress(done);
+            if (const uint32_t done = session().samplesDone(); progress && std::exchange(told, done) != done)
+                progress(done);
         }
         timings["render"] += watch.lap();
         throwIfFailed();
@@ -214,7 +230,8 @@ Picture Stage::render(std::span<const Aov> outputs, const std::function<void(uin
     if (!parts.delegate) update();
     PassState& state = *parts.task->state;
     parts.task->camera = view.camera.empty() ? SdfPath() : SdfPath(view.camera);
-    if (view.camera.empty() && !state.freeCamera) state.freeCamera = frameBounds(parts.stage, scene().geometry().bounds(), view.size);
+    if (view.camera.empty() && !state.freeCamera)
+        state.freeCamera = frameBounds(parts.stage, scene().geometry().bounds(), view.size);
     state.SetFraming(framing);
     state.SetOverrideWindowPolicy(parts.defaults.conform);
 
@@ -223,9 +240,12 @@ Picture Stage::render(std::span<const Aov> outputs, const std::function<void(uin
     for (const Aov aov : outputs) {
         HdRenderPassAovBinding& binding = bindings.emplace_back();
         binding.aovName = nameOf(aov);
-        binding.renderBuffer = &buffers.try_emplace(aov, SdfPath::AbsoluteRootPath().AppendChild(binding.aovName)).first->second;
+        binding.renderBuffer =
+            &buffers.try_emplace(aov, SdfPath::AbsoluteRootPath().AppendChild(binding.aovName)).first->second;
         if (aov == Aov::Depth) binding.clearValue = kInfinity;
-        if (!binding.renderBuffer->Allocate(GfVec3i(static_cast<int>(view.size.width), static_cast<int>(view.size.height), 1), describeAov(binding.aovName).format, false)) {
+        if (!binding.renderBuffer->Allocate(
+                GfVec3i(static_cast<int>(view.size.width), static_cast<int>(view.size.height), 1),
+                describeAov(binding.aovName).format, false)) {
             throw Error(fmt::format("out of memory for a picture of {}x{}", view.size.width, view.size.height));
         }
     }
@@ -246,20 +266,25 @@ Scene& Stage::scene() const {
 }
 
 bool Stage::hasNeutralDome() const { return parts_->session().hasNeutralDome(); }
-Camera Stage::camera() const { return parts_->task ? static_cast<const RenderPass&>(*parts_->task->pass).camera() : Camera{}; }
+Camera Stage::camera() const {
+    return parts_->task ? static_cast<const RenderPass&>(*parts_->task->pass).camera() : Camera{};
+}
 
 std::map<uint32_t, std::string> Stage::objectPaths() const {
+    Session& session = parts_->session();
     std::map<uint32_t, std::string> paths;
-    if (!parts_->index) return paths;
-    for (const SdfPath& id : parts_->index->GetRprimIds()) {
-        paths[parts_->index->GetRprim(id)->GetPrimId()] = stagePathOf(*parts_->index->GetTerminalSceneIndex(), id).GetString();
+    for (uint32_t id = 0; id < session.numberedPrims().size(); ++id) {
+        if (const HdRprim* prim = session.numberedPrims()[id])
+            paths[id] = session.paths().of(prim->GetId()).GetString();
     }
     return paths;
 }
 
-std::map<uint32_t, std::vector<std::string>> Stage::materialPaths() const {
-    std::map<uint32_t, std::vector<std::string>> paths;
-    for (const auto& [id, path] : parts_->session().materials().pathsById()) paths[id].push_back(stagePathOf(*parts_->index->GetTerminalSceneIndex(), path).GetString());
+std::map<uint32_t, std::set<std::string>> Stage::materialPaths() const {
+    Session& session = parts_->session();
+    std::map<uint32_t, std::set<std::string>> paths;
+    for (const auto& [id, path] : session.materials().pathsById())
+        paths[id].insert(session.paths().of(path).GetString());
     return paths;
 }
 

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <set>
 
 #include "rayloom/hydra/options.h"
 
@@ -71,7 +72,7 @@ public:
     Camera camera() const;
     /// What the ids in a picture stand for.
     std::map<uint32_t, std::string> objectPaths() const;
-    std::map<uint32_t, std::vector<std::string>> materialPaths() const;
+    std::map<uint32_t, std::set<std::string>> materialPaths() const;
     /// Everything that was left out or is not supported, since the last call. Each names a prim or a file.
     std::vector<std::string> takeWarnings();
     /// Milliseconds so far, by stage.

@@ -32,7 +32,8 @@ struct StageSurvey {
 
 StageSurvey surveyStage(const UsdStageRefPtr& stage);
 
-View chooseView(const UsdStageRefPtr& stage, const StageDefaults& defaults, const SdfPathVector& cameras, const ViewRequest& request, UsdTimeCode time);
+View chooseView(const UsdStageRefPtr& stage, const StageDefaults& defaults, const SdfPathVector& cameras,
+                const ViewRequest& request, UsdTimeCode time);
 CameraUtilFraming framingOf(const StageDefaults& defaults, Size size);
 
 /// A camera for a stage that has none.

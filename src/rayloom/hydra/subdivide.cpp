@@ -14,18 +14,20 @@ namespace Far = OpenSubdiv::Far;
 struct Blend {
     std::array<float, 4> at{};
 
-    void Clear() { at = {}; }  // NOLINT(readability-identifier-naming)
+    void Clear() { at = {}; }                               // NOLINT(readability-identifier-naming)
     void AddWithWeight(const Blend& other, float weight) {  // NOLINT(readability-identifier-naming)
         for (size_t i = 0; i < at.size(); ++i) at[i] += other.at[i] * weight;
     }
 };
 
 /// `channel` only matters to a face-varying primvar.
-std::vector<Blend> refine(const Far::TopologyRefiner& refiner, std::vector<Blend> values, HdInterpolation interpolation, int channel) {
+std::vector<Blend> refine(const Far::TopologyRefiner& refiner, std::vector<Blend> values, HdInterpolation interpolation,
+                          int channel) {
     const Far::PrimvarRefiner blender(refiner);
     for (int level = 1; level <= refiner.GetMaxLevel(); ++level) {
         const Far::TopologyLevel& fine = refiner.GetLevel(level);
-        std::vector<Blend> refined(interpolation == HdInterpolationFaceVarying ? fine.GetNumFVarValues(channel) : fine.GetNumVertices());
+        std::vector<Blend> refined(interpolation == HdInterpolationFaceVarying ? fine.GetNumFVarValues(channel)
+                                                                               : fine.GetNumVertices());
         if (interpolation == HdInterpolationFaceVarying) {
             blender.InterpolateFaceVarying(level, values, refined, channel);
         } else if (interpolation == HdInterpolationVarying) {
@@ -40,7 +42,8 @@ std::vector<Blend> refine(const Far::TopologyRefiner& refiner, std::vector<Blend
 
 Primvar refinePrimvar(const Far::TopologyRefiner& refiner, const Primvar& coarse, int channel) {
     std::vector<Blend> values(coarse.size());
-    for (size_t i = 0; i < values.size(); ++i) std::copy_n(&coarse.values[i * coarse.components], coarse.components, values[i].at.begin());
+    for (size_t i = 0; i < values.size(); ++i)
+        std::copy_n(&coarse.values[i * coarse.components], coarse.components, values[i].at.begin());
     Primvar fine{coarse.name, coarse.interpolation, coarse.components};
     for (const Blend& value : refine(refiner, std::move(values), coarse.interpolation, channel)) {
         fine.values.insert(fine.values.end(), value.at.begin(), value.at.begin() + coarse.components);
@@ -56,13 +59,17 @@ Primvar refinePrimvar(const Far::TopologyRefiner& refiner, const Primvar& coarse
 
 Polygons subdivide(const Polygons& coarse, const PxOsdMeshTopology& topology, int levels) {
     constexpr double kMostFaces = 50e6;
-    if (const double faces = static_cast<double>(coarse.corners.size()) * std::pow(4.0, levels - 1); faces > kMostFaces) {
-        throw Error(fmt::format("level {} would give it {:.0f} faces, and the limit is {:.0f}", levels, faces, kMostFaces));
+    if (const double faces = static_cast<double>(coarse.corners.size()) * std::pow(4.0, levels - 1);
+        faces > kMostFaces) {
+        throw Error(
+            fmt::format("level {} would give it {:.0f} faces, and the limit is {:.0f}", levels, faces, kMostFaces));
     }
     // Winding and holes are dealt with afterwards, in the same way as for a mesh that is not refined.
-    const PxOsdMeshTopology plain(topology.GetScheme(), PxOsdOpenSubdivTokens->rightHanded, coarse.sizes, coarse.corners, topology.GetSubdivTags());
+    const PxOsdMeshTopology plain(topology.GetScheme(), PxOsdOpenSubdivTokens->rightHanded, coarse.sizes,
+                                  coarse.corners, topology.GetSubdivTags());
     if (const PxOsdMeshTopologyValidation faults = plain.Validate(); !faults) throw Error(faults.begin()->message);
-    if (topology.GetScheme() == PxOsdOpenSubdivTokens->loop && std::ranges::any_of(coarse.sizes, [](int size) { return size != 3; })) {
+    if (topology.GetScheme() == PxOsdOpenSubdivTokens->loop &&
+        std::ranges::any_of(coarse.sizes, [](int size) { return size != 3; })) {
         throw Error("the loop scheme takes only triangles");
     }
     std::vector<VtIntArray> channels;
@@ -91,10 +98,12 @@ Polygons subdivide(const Polygons& coarse, const PxOsdMeshTopology& topology, in
     std::vector<Blend> points;
     points.reserve(coarse.points.size());
     for (const Vec3 point : coarse.points) points.push_back({{point.x, point.y, point.z}});
-    for (const Blend& point : refine(*refiner, std::move(points), HdInterpolationVertex, 0)) fine.points.push_back({point.at[0], point.at[1], point.at[2]});
+    for (const Blend& point : refine(*refiner, std::move(points), HdInterpolationVertex, 0))
+        fine.points.push_back({point.at[0], point.at[1], point.at[2]});
     int channel = 0;
     for (const Primvar& primvar : coarse.primvars) {
-        const bool perFace = primvar.interpolation == HdInterpolationConstant || primvar.interpolation == HdInterpolationUniform;
+        const bool perFace =
+            primvar.interpolation == HdInterpolationConstant || primvar.interpolation == HdInterpolationUniform;
         fine.primvars.push_back(perFace ? primvar : refinePrimvar(*refiner, primvar, channel));
         channel += primvar.interpolation == HdInterpolationFaceVarying ? 1 : 0;
     }

@@ -6,14 +6,17 @@
 namespace rayloom::hydra {
 namespace {
 
-constexpr std::array<const char*, kInputCount> kInputNames{"diffuseColor", "emissiveColor", "specularColor",      "normal",  "metallic",
-                                                           "roughness",    "clearcoat",     "clearcoatRoughness", "opacity", "ior"};
+constexpr std::array<const char*, kInputCount> kInputNames{
+    "diffuseColor", "emissiveColor", "specularColor",      "normal",  "metallic",
+    "roughness",    "clearcoat",     "clearcoatRoughness", "opacity", "ior"};
 
 /// A node of the network, or none.
 class Node {
 public:
-    Node(const HdMaterialNetwork2& network, const HdMaterialConnection2& connection) : network_(&network), output_(connection.upstreamOutputName.GetString()) {
-        if (const auto found = network.nodes.find(connection.upstreamNode); found != network.nodes.end()) node_ = &found->second;
+    Node(const HdMaterialNetwork2& network, const HdMaterialConnection2& connection)
+        : network_(&network), output_(connection.upstreamOutputName.GetString()) {
+        if (const auto found = network.nodes.find(connection.upstreamNode); found != network.nodes.end())
+            node_ = &found->second;
     }
 
     explicit operator bool() const { return node_ != nullptr; }
@@ -24,7 +27,8 @@ public:
 
     Node source(const char* input) const {
         const auto found = node_->inputConnections.find(TfToken(input));
-        return {*network_, found == node_->inputConnections.end() || found->second.empty() ? HdMaterialConnection2{} : found->second.front()};
+        return {*network_, found == node_->inputConnections.end() || found->second.empty() ? HdMaterialConnection2{}
+                                                                                           : found->second.front()};
     }
 
     VtValue value(const char* name) const {
@@ -33,14 +37,19 @@ public:
     }
 
     /// Files hold strings where tokens belong, and tokens where strings do.
-    std::string text(const char* name) const { return value(name).IsHolding<TfToken>() ? value(name).Get<TfToken>().GetString() : valueOr<std::string>(value(name), ""); }
+    std::string text(const char* name) const {
+        return value(name).IsHolding<TfToken>() ? value(name).Get<TfToken>().GetString()
+                                                : valueOr<std::string>(value(name), "");
+    }
 
-    /// One to four numbers. A single one fills every component, and those that a shorter vector lacks come from `fallback`.
+    /// One to four numbers. A single one fills every component, and those that a shorter vector lacks come from
+    /// `fallback`.
     Vec4 numbers(const char* name, Vec4 fallback) const {
         const VtValue held = value(name);
         const TfToken key(name);
         Problems ignored;
-        const std::optional<Primvar> read = held.IsEmpty() ? std::nullopt : findPrimvar({{key, {HdInterpolationConstant, held, {}}}}, key, {}, ignored);
+        const std::optional<Primvar> read =
+            held.IsEmpty() ? std::nullopt : findPrimvar({{key, {HdInterpolationConstant, held, {}}}}, key, {}, ignored);
         if (!read) return fallback;
         const auto at = [&](int i) { return i < read->components ? read->values[i] : fallback[i]; };
         return read->components == 1 ? Vec4{at(0), at(0), at(0), at(0)} : Vec4{at(0), at(1), at(2), at(3)};
@@ -69,13 +78,17 @@ public:
         Material& material = result_.material;
         for (size_t index = 0; index < kInputCount; ++index) {
             const auto input = static_cast<Input>(index);
-            if (const Vec4 constant = surface.numbers(kInputNames[index], {kNan, kNan, kNan, kNan}); isFinite(constant.xyz())) material.inputs.set(input, constant.xyz());
+            if (const Vec4 constant = surface.numbers(kInputNames[index], {kNan, kNan, kNan, kNan});
+                isFinite(constant.xyz()))
+                material.inputs.set(input, constant.xyz());
             if (const Node source = surface.source(kInputNames[index])) connect(input, source);
         }
         material.opacityThreshold = surface.numbers("opacityThreshold", {}).x;
-        material.opacityMode = surface.text("opacityMode") == "presence" ? OpacityMode::Presence : OpacityMode::Transparent;
+        material.opacityMode =
+            surface.text("opacityMode") == "presence" ? OpacityMode::Presence : OpacityMode::Transparent;
         material.specularWorkflow = valueOr(surface.value("useSpecularWorkflow"), 0) != 0;
-        if (surface.source("displacement") || surface.numbers("displacement", {}).x != 0) result_.problems.emplace_back("displacement is not supported");
+        if (surface.source("displacement") || surface.numbers("displacement", {}).x != 0)
+            result_.problems.emplace_back("displacement is not supported");
         return std::move(result_);
     }
 
@@ -98,9 +111,11 @@ private:
         // Left to the file, only colour can be sRGB. Alpha is linear either way, so it shares the colour's texture.
         std::optional<ColorSpace> colorSpace;
         const std::string authored = texture.text("sourceColorSpace");
-        if (authored == "raw" || (input > Input::Specular && map.channel != Channel::Alpha)) colorSpace = ColorSpace::Linear;
+        if (authored == "raw" || (input > Input::Specular && map.channel != Channel::Alpha))
+            colorSpace = ColorSpace::Linear;
         if (authored == "sRGB") colorSpace = ColorSpace::Srgb;
-        const TextureRequest request = TextureRequest::of(valueOr(texture.value("file"), SdfAssetPath(texture.text("file"))), colorSpace);
+        const TextureRequest request =
+            TextureRequest::of(valueOr(texture.value("file"), SdfAssetPath(texture.text("file"))), colorSpace);
         result_.textures.push_back({input, request, map, texture.numbers("fallback", {0, 0, 0, 1})});
     }
 
@@ -112,7 +127,8 @@ private:
         map.attribute = attributeName("");
         for (int step = 0; step < kMostTransforms; ++step) {
             const Node source = node.source(input);
-            const Vec4 fallback = source && source.readsPrimvar() ? source.numbers("fallback", {}) : node.numbers(input, {});
+            const Vec4 fallback =
+                source && source.readsPrimvar() ? source.numbers("fallback", {}) : node.numbers(input, {});
             map.fallbackSt = {fallback.x, fallback.y};
             if (!source) break;
             if (source.type() != "UsdTransform2d") {
@@ -122,12 +138,16 @@ private:
             }
             const Vec4 scale = source.numbers("scale", {1, 1, 1, 1});
             const Vec4 shift = source.numbers("translation", {});
-            whole = whole * AffineD::translating({shift.x, shift.y, 0}) * AffineD::rotating({0, 0, 1}, GfDegreesToRadians(source.numbers("rotation", {}).x)) *
+            whole = whole * AffineD::translating({shift.x, shift.y, 0}) *
+                    AffineD::rotating({0, 0, 1}, GfDegreesToRadians(source.numbers("rotation", {}).x)) *
                     AffineD::scaling({scale.x, scale.y, 1});
             node = source;
             input = "in";
         }
-        const auto row = [&](int index) { return Vec3d{whole.rows[index].linear.x, whole.rows[index].linear.y, whole.rows[index].translation}.as<float>(); };
+        const auto row = [&](int index) {
+            return Vec3d{whole.rows[index].linear.x, whole.rows[index].linear.y, whole.rows[index].translation}
+                .as<float>();
+        };
         map.sRow = row(0);
         map.tRow = row(1);
     }
@@ -138,7 +158,9 @@ private:
         return attributeName(name);
     }
 
-    void unsupported(const Node& source, const char* input) { result_.problems.push_back(fmt::format("the {} node on '{}' is not supported", source.type(), input)); }
+    void unsupported(const Node& source, const char* input) {
+        result_.problems.push_back(fmt::format("the {} node on '{}' is not supported", source.type(), input));
+    }
 
     SurfaceDescription result_;
 };
@@ -146,7 +168,8 @@ private:
 }  // namespace
 
 SurfaceDescription displaySurface(bool translucent) {
-    SurfaceDescription surface{.material = {.opacityMode = OpacityMode::Presence}, .primvars = {HdTokens->displayColor}};
+    SurfaceDescription surface{.material = {.opacityMode = OpacityMode::Presence},
+                               .primvars = {HdTokens->displayColor}};
     surface.material.setMap(Input::Diffuse, {.attribute = attributeName("displayColor")});
     if (translucent) {
         surface.material.setMap(Input::Opacity, {.attribute = attributeName("displayOpacity")});

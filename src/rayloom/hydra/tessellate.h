@@ -16,7 +16,9 @@ struct TessellationInput {
     int refineLevel;
     Problems& problems;
 
-    std::optional<Primvar> find(const TfToken& name, const ElementCounts& counts) const { return findPrimvar(primvars, name, counts, problems); }
+    std::optional<Primvar> find(const TfToken& name, const ElementCounts& counts) const {
+        return findPrimvar(primvars, name, counts, problems);
+    }
 };
 
 struct Tessellation {
@@ -37,6 +39,8 @@ struct PointCloud {};
 Tessellation tessellate(const PointCloud& topology, const TessellationInput& input);
 
 struct Volume {};
-inline Tessellation tessellate(const Volume& /*topology*/, const TessellationInput& /*input*/) { throw Error("volumes are not supported"); }
+inline Tessellation tessellate(const Volume& /*topology*/, const TessellationInput& /*input*/) {
+    throw Error("volumes are not supported");
+}
 
 }  // namespace rayloom::hydra

@@ -22,7 +22,10 @@ struct Station {
     }
 
     float of(const Primvar& primvar, size_t component) const {
-        const auto at = [&](size_t element) { return primvar.values[(primvar.indices.empty() ? element : primvar.indices[element]) * primvar.components + component]; };
+        const auto at = [&](size_t element) {
+            return primvar.values[(primvar.indices.empty() ? element : primvar.indices[element]) * primvar.components +
+                                  component];
+        };
         switch (primvar.interpolation) {
         case HdInterpolationUniform: return at(curve);
         case HdInterpolationVertex: return blendVertices(at);
@@ -36,7 +39,8 @@ struct Station {
 std::array<float, 4> cubicWeights(const TfToken& basis, float t) {
     const float s = 1 - t;
     if (basis == HdTokens->bezier) return {s * s * s, 3 * s * s * t, 3 * s * t * t, t * t * t};
-    if (basis == HdTokens->bspline) return {s * s * s / 6, (4 - 3 * t * t * (1 + s)) / 6, (4 - 3 * s * s * (1 + t)) / 6, t * t * t / 6};
+    if (basis == HdTokens->bspline)
+        return {s * s * s / 6, (4 - 3 * t * t * (1 + s)) / 6, (4 - 3 * s * s * (1 + t)) / 6, t * t * t / 6};
     return {-t * s * s / 2, (2 - t * t * (5 - 3 * t)) / 2, (2 - s * s * (5 - 3 * s)) / 2, -s * t * t / 2};
 }
 
@@ -61,14 +65,18 @@ std::vector<Station> layStations(const HdBasisCurvesTopology& topology, uint32_t
         const uint32_t varyingCount = periodic ? spans : spans + 1;
         for (uint32_t step = 0; spans > 0 && step <= spans * steps; ++step) {
             const uint32_t span = min(step / steps, spans - 1);
-            Station station{.curve = static_cast<uint32_t>(counts.uniform), .along = static_cast<float>(step - span * steps) / static_cast<float>(steps)};
-            station.vertexWeights = cubic ? cubicWeights(topology.GetCurveBasis(), station.along) : std::array{1 - station.along, station.along, 0.0F, 0.0F};
+            Station station{.curve = static_cast<uint32_t>(counts.uniform),
+                            .along = static_cast<float>(step - span * steps) / static_cast<float>(steps)};
+            station.vertexWeights = cubic ? cubicWeights(topology.GetCurveBasis(), station.along)
+                                          : std::array{1 - station.along, station.along, 0.0F, 0.0F};
             for (uint32_t i = 0; i < 4; ++i) {
                 const size_t place = firstVertex + (span * stride + i % order) % size;
                 station.vertices[i] = indices.empty() ? place : indices[place];
-                if (station.vertices[i] >= counts.vertex) throw Error(fmt::format("a curve uses a point past its {}", counts.vertex));
+                if (station.vertices[i] >= counts.vertex)
+                    throw Error(fmt::format("a curve uses a point past its {}", counts.vertex));
             }
-            station.varyings = {static_cast<uint32_t>(counts.varying + span), static_cast<uint32_t>(counts.varying + (span + 1) % varyingCount)};
+            station.varyings = {static_cast<uint32_t>(counts.varying + span),
+                                static_cast<uint32_t>(counts.varying + (span + 1) % varyingCount)};
             stations.push_back(station);
         }
         firstVertex += size;
@@ -91,9 +99,14 @@ Tessellation tessellate(const HdBasisCurvesTopology& topology, const Tessellatio
     if (facings && facings->components != 3) facings.reset();
     const uint32_t sides = facings ? 2 : 6 + 2 * detail;
 
+    // With no widths, a curve is a line, which a thin tube stands in for.
+    const float lineRadius = widths ? 0 : 0.003F * length(Mesh{.points = points}.bounds().extent());
+
     Mesh mesh;
     Attribute normals{"normals", Rate::Point, 3, {}};
-    const auto center = [&](size_t i) { return stations[i].blendVertices([&](uint32_t vertex) { return points[vertex]; }); };
+    const auto center = [&](size_t i) {
+        return stations[i].blendVertices([&](uint32_t vertex) { return points[vertex]; });
+    };
     Vec3 across{};
     for (size_t i = 0; i < stations.size(); ++i) {
         const Station& station = stations[i];
@@ -101,9 +114,11 @@ Tessellation tessellate(const HdBasisCurvesTopology& topology, const Tessellatio
         const bool last = i + 1 == stations.size() || stations[i + 1].curve != station.curve;
         const Vec3 tangent = normalizeOr(center(last ? i : i + 1) - center(first ? i : i - 1), {0, 0, 1});
         // A tube carries its frame from ring to ring, so that it does not twist.
-        if (facings) across = cross(tangent, {station.of(*facings, 0), station.of(*facings, 1), station.of(*facings, 2)});
-        across = normalizeOr(first && !facings ? Vec3{} : across - tangent * dot(across, tangent), Frame::around(tangent).x);
-        const float radius = widths ? station.of(*widths, 0) / 2 : 0.5F;
+        if (facings)
+            across = cross(tangent, {station.of(*facings, 0), station.of(*facings, 1), station.of(*facings, 2)});
+        across =
+            normalizeOr(first && !facings ? Vec3{} : across - tangent * dot(across, tangent), Frame::around(tangent).x);
+        const float radius = widths ? station.of(*widths, 0) / 2 : lineRadius;
 
         const auto ring = static_cast<uint32_t>(mesh.points.size());
         for (uint32_t side = 0; side < sides; ++side) {
@@ -115,10 +130,13 @@ Tessellation tessellate(const HdBasisCurvesTopology& topology, const Tessellatio
             if (first || (facings && side == 1)) continue;
             const uint32_t here = ring + side;
             const uint32_t next = ring + (side + 1) % sides;
-            mesh.triangles.insert(mesh.triangles.end(), {{here - sides, next - sides, next}, {here - sides, next, here}});
+            mesh.triangles.insert(mesh.triangles.end(),
+                                  {{here - sides, next - sides, next}, {here - sides, next, here}});
         }
-        for (uint32_t side = 2; side < sides && (first || last) && topology.GetCurveWrap() != HdTokens->periodic; ++side) {
-            mesh.triangles.push_back(first ? Triangle{ring, ring + side, ring + side - 1} : Triangle{ring, ring + side - 1, ring + side});
+        for (uint32_t side = 2; side < sides && (first || last) && topology.GetCurveWrap() != HdTokens->periodic;
+             ++side) {
+            mesh.triangles.push_back(first ? Triangle{ring, ring + side, ring + side - 1}
+                                           : Triangle{ring, ring + side - 1, ring + side});
         }
         mesh.sources.resize(mesh.triangles.size(), {station.curve, 0});
     }
@@ -130,7 +148,9 @@ Tessellation tessellate(const HdBasisCurvesTopology& topology, const Tessellatio
         const bool constant = primvar->interpolation == HdInterpolationConstant;
         Attribute attribute{primvar->name, constant ? Rate::Constant : Rate::Point, primvar->components, {}};
         for (size_t i = 0; i < (constant ? 1 : mesh.points.size()) * primvar->components; ++i) {
-            attribute.values.push_back(constant ? primvar->values[i] : stations[i / primvar->components / sides].of(*primvar, i % primvar->components));
+            attribute.values.push_back(
+                constant ? primvar->values[i]
+                         : stations[i / primvar->components / sides].of(*primvar, i % primvar->components));
         }
         mesh.attributes.push_back(std::move(attribute));
     }

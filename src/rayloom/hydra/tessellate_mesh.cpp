@@ -9,17 +9,20 @@ namespace rayloom::hydra {
 namespace {
 
 void checkIndices(const Polygons& polygons) {
+    if (polygons.points.empty()) throw Error("it has faces, but no points of type point3f[]");
     size_t total = 0;
     for (const int size : polygons.sizes) {
         if (size < 0) throw Error(fmt::format("faceVertexCounts has the count {}", size));
         total += size;
     }
     if (total != polygons.corners.size()) {
-        throw Error(fmt::format("faceVertexCounts adds up to {}, but there are {} faceVertexIndices", total, polygons.corners.size()));
+        throw Error(fmt::format("faceVertexCounts adds up to {}, but there are {} faceVertexIndices", total,
+                                polygons.corners.size()));
     }
     for (const int point : polygons.corners) {
         if (static_cast<size_t>(point) >= polygons.points.size()) {
-            throw Error(fmt::format("faceVertexIndices has the index {}, but there are {} points", point, polygons.points.size()));
+            throw Error(fmt::format("faceVertexIndices has the index {}, but there are {} points", point,
+                                    polygons.points.size()));
         }
     }
 }
@@ -39,7 +42,9 @@ std::vector<TriangleSource> sortFaces(const HdMeshTopology& topology, Problems& 
     uint32_t subset = 0;
     for (const HdGeomSubset& each : topology.GetGeomSubsets()) {
         ++subset;
-        if (!each.materialId.IsEmpty()) forEachFace(each.indices, "subset " + each.id.GetName(), [&](TriangleSource& source) { source.subset = subset; });
+        if (!each.materialId.IsEmpty())
+            forEachFace(each.indices, "subset " + each.id.GetName(),
+                        [&](TriangleSource& source) { source.subset = subset; });
     }
     const auto hide = [](TriangleSource& source) { source.face = kNone; };
     forEachFace(topology.GetHoleIndices(), "holeIndices", hide);
@@ -50,12 +55,14 @@ std::vector<TriangleSource> sortFaces(const HdMeshTopology& topology, Problems& 
 }  // namespace
 
 Tessellation tessellate(const HdMeshTopology& topology, const TessellationInput& input) {
-    Polygons polygons{findPoints(input.primvars, input.problems), topology.GetFaceVertexCounts(), topology.GetFaceVertexIndices()};
+    Polygons polygons{findPoints(input.primvars, input.problems), topology.GetFaceVertexCounts(),
+                      topology.GetFaceVertexIndices()};
     if (polygons.sizes.empty()) return {};
     checkIndices(polygons);
     polygons.sources = sortFaces(topology, input.problems);
 
-    const ElementCounts counts{polygons.sizes.size(), polygons.points.size(), polygons.points.size(), polygons.corners.size()};
+    const ElementCounts counts{polygons.sizes.size(), polygons.points.size(), polygons.points.size(),
+                               polygons.corners.size()};
     for (const TfToken& name : input.wanted) {
         if (name == HdTokens->normals) continue;
         if (std::optional<Primvar> primvar = input.find(name, counts)) polygons.primvars.push_back(*std::move(primvar));
@@ -72,7 +79,8 @@ Tessellation tessellate(const HdMeshTopology& topology, const TessellationInput&
         }
     }
 
-    // Exporters leave the scheme at its default and write the normals that they mean, so those count until the mesh is refined.
+    // Exporters leave the scheme at its default and write the normals that they mean, so those count until the mesh is
+    // refined.
     std::optional<Primvar> normals = refined ? std::nullopt : input.find(HdTokens->normals, counts);
     const bool smooth = scheme != PxOsdOpenSubdivTokens->none && scheme != PxOsdOpenSubdivTokens->bilinear;
     const PxOsdSubdivTags& tags = topology.GetSubdivTags();

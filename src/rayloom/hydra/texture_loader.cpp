@@ -11,7 +11,9 @@ namespace {
 
 constexpr int kTileCount = kTilesASide * kTilesASide;
 
-TextureRequest tileOf(const TextureRequest& set, int tile) { return {UsdShadeUdimUtils::ReplaceUdimPattern(set.file, std::to_string(1001 + tile)), set.colorSpace}; }
+TextureRequest tileOf(const TextureRequest& set, int tile) {
+    return {UsdShadeUdimUtils::ReplaceUdimPattern(set.file, std::to_string(1001 + tile)), set.colorSpace};
+}
 
 }  // namespace
 
@@ -20,7 +22,8 @@ TextureLoader::TextureLoader(Textures& textures, std::span<const TextureRequest>
         if (!files_.try_emplace(request).second || !UsdShadeUdimUtils::IsUdimIdentifier(request.file)) continue;
         files_[request].failure = "it has no tiles";
         for (int tile = 0; tile < kTileCount; ++tile) {
-            if (const TextureRequest each = tileOf(request, tile); ArGetResolver().Resolve(each.file)) files_.try_emplace(each);
+            if (const TextureRequest each = tileOf(request, tile); ArGetResolver().Resolve(each.file))
+                files_.try_emplace(each);
         }
     }
     std::vector<std::pair<const TextureRequest, File>*> pending;
@@ -29,7 +32,8 @@ TextureLoader::TextureLoader(Textures& textures, std::span<const TextureRequest>
     }
     // A few at a time, so that the decoded images are never all in memory at once.
     const size_t batchSize = size_t{2} * tbb::this_task_arena::max_concurrency();
-    for (size_t first = 0; first < pending.size(); first += batchSize) load(std::span(pending).subspan(first, min(batchSize, pending.size() - first)));
+    for (size_t first = 0; first < pending.size(); first += batchSize)
+        load(std::span(pending).subspan(first, min(batchSize, pending.size() - first)));
 }
 
 void TextureLoader::load(std::span<std::pair<const TextureRequest, File>*> batch) {
@@ -49,7 +53,10 @@ void TextureLoader::load(std::span<std::pair<const TextureRequest, File>*> batch
     });
     for (auto* entry : batch) {
         auto& [request, file] = *entry;
-        attempt(file, [&] { file.id = textures_->add(request.file, file.colorSpace, [&] { return std::move(file.image).value_or(Image{}); }); });
+        attempt(file, [&] {
+            file.id =
+                textures_->add(request.file, file.colorSpace, [&] { return std::move(file.image).value_or(Image{}); });
+        });
         file.image.reset();
     }
 }
@@ -62,13 +69,15 @@ TextureLoader::~TextureLoader() {
 TextureId TextureLoader::get(const TextureRequest& request, std::vector<std::string>& problems) {
     const auto idOf = [&](const TextureRequest& each) {
         const File& file = files_.at(each);
-        if (file.id == TextureId::None) problems.push_back(fmt::format("cannot read texture '{}': {}", each.file, file.failure));
+        if (file.id == TextureId::None)
+            problems.push_back(fmt::format("cannot read texture '{}': {}", each.file, file.failure));
         return file.id;
     };
     if (!UsdShadeUdimUtils::IsUdimIdentifier(request.file)) return idOf(request);
 
     std::array<TextureId, kTileCount> tiles{};
-    for (int tile = 0; tile < kTileCount; ++tile) tiles[tile] = files_.contains(tileOf(request, tile)) ? idOf(tileOf(request, tile)) : TextureId::None;
+    for (int tile = 0; tile < kTileCount; ++tile)
+        tiles[tile] = files_.contains(tileOf(request, tile)) ? idOf(tileOf(request, tile)) : TextureId::None;
     if (std::ranges::count(tiles, TextureId::None) == kTileCount) return idOf(request);
     return tileSets_.emplace_back(textures_->addTiles(tiles));
 }

@@ -6,13 +6,15 @@ namespace {
 /// Cuts one polygon into triangles, which it gives as positions among the polygon's corners.
 class EarClipper {
 public:
-    EarClipper(std::span<const Vec3> points, std::span<const int> corners) : points_(points), corners_(corners), normal_(polygonNormal(points, corners)) {}
+    EarClipper(std::span<const Vec3> points, std::span<const int> corners)
+        : points_(points), corners_(corners), normal_(polygonNormal(points, corners)) {}
 
     template <class Emit> void run(const Emit& emit) {
         const auto size = static_cast<uint32_t>(corners_.size());
         const auto isReflex = [&](uint32_t i) { return turn((i + size - 1) % size, i, (i + 1) % size) < 0; };
         // A quad splits along 0-2 unless it must not, so that a mesh keeps its triangles as it deforms.
-        if (size == 4 && (isReflex(1) || isReflex(3)) && !isReflex(0) && !isReflex(2)) return emit({1, 2, 3}), emit({1, 3, 0});
+        if (size == 4 && (isReflex(1) || isReflex(3)) && !isReflex(0) && !isReflex(2))
+            return emit({1, 2, 3}), emit({1, 3, 0});
         for (uint32_t i = 0; size > 4 && i < size; ++i) {
             if (isReflex(i)) reflex_.push_back(i);
         }
@@ -63,9 +65,12 @@ private:
 /// `corners` has each triangle's places among the polygons' corners.
 Attribute toAttribute(Primvar primvar, const Mesh& mesh, std::span<const Triangle> corners) {
     switch (primvar.interpolation) {
-    case HdInterpolationUniform: return primvar.gather(Rate::Triangle, corners.size(), [&](size_t i) { return mesh.sources[i].face; });
+    case HdInterpolationUniform:
+        return primvar.gather(Rate::Triangle, corners.size(), [&](size_t i) { return mesh.sources[i].face; });
     case HdInterpolationFaceVarying:
-        return primvar.gather(Rate::Corner, 3 * corners.size(), [&](size_t i) { return std::as_const(primvar.indices)[corners[i / 3][static_cast<int>(i % 3)]]; });
+        return primvar.gather(Rate::Corner, 3 * corners.size(), [&](size_t i) {
+            return std::as_const(primvar.indices)[corners[i / 3][static_cast<int>(i % 3)]];
+        });
     case HdInterpolationVarying:
     case HdInterpolationVertex: return {primvar.name, Rate::Point, primvar.components, std::move(primvar.values)};
     default: return primvar.gather(Rate::Constant, 1, [](size_t) { return 0; });
@@ -76,7 +81,9 @@ Attribute toAttribute(Primvar primvar, const Mesh& mesh, std::span<const Triangl
 
 Vec3d polygonNormal(std::span<const Vec3> points, std::span<const int> corners) {
     Vec3d sum{};
-    const auto offset = [&](size_t corner) { return points[corners[corner]].as<double>() - points[corners[0]].as<double>(); };
+    const auto offset = [&](size_t corner) {
+        return points[corners[corner]].as<double>() - points[corners[0]].as<double>();
+    };
     for (size_t i = 2; i < corners.size(); ++i) sum += cross(offset(i - 1), offset(i));
     return isFinite(sum) ? sum : Vec3d{};
 }

@@ -1,24 +1,27 @@
 #pragma once
 
-#include <pxr/imaging/hd/sceneIndex.h>
+#include <fmt/ranges.h>
 
 #include <set>
 
-#include "rayloom/hydra/convert.h"
+#include "rayloom/hydra/stage_paths.h"
 
 namespace rayloom::hydra {
-
-/// Hydra has paths of its own for what is instanced. This gives the first instance's path on the stage, which a user knows.
-SdfPath stagePathOf(const HdSceneIndexBase& scene, const SdfPath& prim);
 
 /// Gives the host one warning for each prim with problems, and does not repeat it on later frames.
 class Warnings {
 public:
-    void setScene(const HdSceneIndexBaseRefPtr& scene) { scene_ = scene; }
-    void report(const SdfPath& prim, const std::vector<std::string>& problems);
+    explicit Warnings(const StagePaths& paths) : paths_(&paths) {}
+
+    void report(const SdfPath& prim, const std::vector<std::string>& problems) {
+        if (problems.empty()) return;
+        const std::set<std::string> distinct(problems.begin(), problems.end());
+        const std::string message = fmt::format("{}: {}", paths_->of(prim).GetString(), fmt::join(distinct, "; "));
+        if (given_.insert(message).second) TF_WARN("%s", message.c_str());
+    }
 
 private:
-    HdSceneIndexBasePtr scene_;
+    const StagePaths* paths_;
     std::set<std::string> given_;
 };
 

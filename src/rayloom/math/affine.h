@@ -34,9 +34,13 @@ template <class T> struct alignas(16) AffineOf {
         return fromColumns(turn({1, 0, 0}), turn({0, 1, 0}), turn({0, 0, 1}), {});
     }
 
-    HOST_DEVICE Vector column(int axis) const { return {rows[0].linear[axis], rows[1].linear[axis], rows[2].linear[axis]}; }
+    HOST_DEVICE Vector column(int axis) const {
+        return {rows[0].linear[axis], rows[1].linear[axis], rows[2].linear[axis]};
+    }
     HOST_DEVICE Vector origin() const { return {rows[0].translation, rows[1].translation, rows[2].translation}; }
-    HOST_DEVICE Vector vector(Vector v) const { return {dot(rows[0].linear, v), dot(rows[1].linear, v), dot(rows[2].linear, v)}; }
+    HOST_DEVICE Vector vector(Vector v) const {
+        return {dot(rows[0].linear, v), dot(rows[1].linear, v), dot(rows[2].linear, v)};
+    }
     HOST_DEVICE Vector point(Vector p) const { return vector(p) + origin(); }
     HOST_DEVICE T determinant() const { return dot(rows[0].linear, cross(rows[1].linear, rows[2].linear)); }
 
@@ -47,7 +51,8 @@ template <class T> struct alignas(16) AffineOf {
 
     /// The inverse transpose applied to a normal, up to a positive factor.
     HOST_DEVICE Vector normal(Vector n) const {
-        const Vector scaled{dot(cross(rows[1].linear, rows[2].linear), n), dot(cross(rows[2].linear, rows[0].linear), n),
+        const Vector scaled{dot(cross(rows[1].linear, rows[2].linear), n),
+                            dot(cross(rows[2].linear, rows[0].linear), n),
                             dot(cross(rows[0].linear, rows[1].linear), n)};
         return determinant() < 0 ? -scaled : scaled;
     }
@@ -55,19 +60,21 @@ template <class T> struct alignas(16) AffineOf {
     /// Not finite when the transform is singular.
     HOST_DEVICE AffineOf inverse() const {
         const T scale = T{1} / determinant();
-        AffineOf result = fromColumns(cross(rows[1].linear, rows[2].linear) * scale, cross(rows[2].linear, rows[0].linear) * scale,
-                                      cross(rows[0].linear, rows[1].linear) * scale, {});
+        AffineOf result =
+            fromColumns(cross(rows[1].linear, rows[2].linear) * scale, cross(rows[2].linear, rows[0].linear) * scale,
+                        cross(rows[0].linear, rows[1].linear) * scale, {});
         for (Row& row : result.rows) row.translation = -dot(row.linear, origin());
         return result;
     }
 
     HOST_DEVICE bool isFinite() const {
-        return rayloom::isFinite(column(0)) && rayloom::isFinite(column(1)) && rayloom::isFinite(column(2)) && rayloom::isFinite(origin());
+        return rayloom::isFinite(column(0)) && rayloom::isFinite(column(1)) && rayloom::isFinite(column(2)) &&
+               rayloom::isFinite(origin());
     }
 
     template <class U> HOST_DEVICE AffineOf<U> as() const {
-        return AffineOf<U>::fromColumns(column(0).template as<U>(), column(1).template as<U>(), column(2).template as<U>(),
-                                        origin().template as<U>());
+        return AffineOf<U>::fromColumns(column(0).template as<U>(), column(1).template as<U>(),
+                                        column(2).template as<U>(), origin().template as<U>());
     }
 
     /// `b` applies first.

@@ -13,6 +13,8 @@ HOST_DEVICE float linearToSrgb(float linear) {
 }
 
 /// The nearest whole number of `bits` bits to a value from 0 to 1.
-HOST_DEVICE uint32_t quantize(float value, int bits) { return static_cast<uint32_t>(std::rint(saturate(value) * static_cast<float>((1U << bits) - 1))); }
+HOST_DEVICE uint32_t quantize(float value, int bits) {
+    return static_cast<uint32_t>(std::rint(saturate(value) * static_cast<float>((1U << bits) - 1)));
+}
 
 }  // namespace rayloom

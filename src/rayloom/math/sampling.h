@@ -83,6 +83,8 @@ HOST_DEVICE Vec2 sampleTriangle(Vec2 u) {
 }
 
 /// The power heuristic's weight for the technique with density `pdf`, which may be infinite.
-HOST_DEVICE float misWeight(float pdf, float otherPdf) { return pdf == kInfinity ? 1.0F : 1.0F / (1.0F + square(otherPdf / pdf)); }
+HOST_DEVICE float misWeight(float pdf, float otherPdf) {
+    return pdf == kInfinity ? 1.0F : 1.0F / (1.0F + square(otherPdf / pdf));
+}
 
 }  // namespace rayloom

@@ -102,15 +102,6 @@ HOST_DEVICE float reciprocal(float value) {
 #endif
 }
 
-/// a * b + c, with the same result wherever it is inlined, whatever the compiler fuses.
-HOST_DEVICE float exactMultiplyAdd(float a, float b, float c) {
-#ifdef __CUDA_ARCH__
-    return __fmaf_rn(a, b, c);
-#else
-    return static_cast<float>(double{a} * b + c);
-#endif
-}
-
 /// a * b - c * d, with its exact sign and no cancellation (on the GPU, by Kahan's method).
 HOST_DEVICE float differenceOfProducts(float a, float b, float c, float d) {
 #ifdef __CUDA_ARCH__
@@ -128,7 +119,9 @@ HOST_DEVICE uint32_t hash(uint32_t value) {
     return value ^ value >> 15;
 }
 
-HOST_DEVICE uint32_t hash(uint32_t seed, uint32_t value) { return hash((seed * 0x9e3779b1U + 0x7f4a7c15U) ^ hash(value)); }
+HOST_DEVICE uint32_t hash(uint32_t seed, uint32_t value) {
+    return hash((seed * 0x9e3779b1U + 0x7f4a7c15U) ^ hash(value));
+}
 
 /// Maps random bits to [0, 1).
 HOST_DEVICE float unitFloat(uint32_t bits) { return static_cast<float>(bits >> 8) * 0x1p-24F; }

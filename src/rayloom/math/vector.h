@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "rayloom/math/scalar.h"
 
 namespace rayloom {
@@ -17,12 +19,18 @@ template <class T> struct Vector3 {
     T x, y, z;
 
     static HOST_DEVICE Vector3 all(T value) { return {value, value, value}; }
-    template <class U> HOST_DEVICE Vector3<U> as() const { return {static_cast<U>(x), static_cast<U>(y), static_cast<U>(z)}; }
+    template <class U> HOST_DEVICE Vector3<U> as() const {
+        return {static_cast<U>(x), static_cast<U>(y), static_cast<U>(z)};
+    }
 
-    /// Selects rather than indexes, which keeps the vector in registers.
     HOST_DEVICE T operator[](int axis) const {
+#ifdef __CUDA_ARCH__
+        // Indexing would take the vector out of the registers. On the CPU, selecting would branch.
         const T rest = axis == 1 ? y : z;
         return axis == 0 ? x : rest;
+#else
+        return std::array{x, y, z}[axis];
+#endif
     }
 
     friend HOST_DEVICE Vector3 operator+(Vector3 a, Vector3 b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
@@ -76,8 +84,7 @@ HOST_DEVICE float average(Vec3 v) { return (v.x + v.y + v.z) * (1.0F / 3.0F); }
 HOST_DEVICE Vec3 reflect(Vec3 v, Vec3 normal) { return normal * (2.0F * dot(v, normal)) - v; }
 
 HOST_DEVICE int largestAxis(Vec3 v) {
-    if (v.x >= v.y && v.x >= v.z) return 0;
-    return v.y >= v.z ? 1 : 2;
+    return max(static_cast<int>(v.y > v.x), 2 * static_cast<int>(v.z > max(v.x, v.y)));
 }
 
 /// Normalises a vector of any magnitude. One that is zero or not finite gives `fallback`.

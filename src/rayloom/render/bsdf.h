@@ -30,13 +30,18 @@ struct SurfaceKind {
 class PreviewLobes {
 public:
     HOST_DEVICE PreviewLobes(const SurfaceInputs& inputs, SurfaceKind kind, const AlbedoTable& table, Vec3 out)
-        : table_(table), out_(out), roughness_(inputs.roughness), base_(Ggx::fromRoughness(inputs.roughness)),
-          coat_(Ggx::fromRoughness(inputs.clearcoatRoughness)), eta_(kind.seenFromFront ? inputs.ior : 1.0F / inputs.ior) {
+        : table_(table),
+          out_(out),
+          roughness_(inputs.roughness),
+          base_(Ggx::fromRoughness(inputs.roughness)),
+          coat_(Ggx::fromRoughness(inputs.clearcoatRoughness)),
+          eta_(kind.seenFromFront ? inputs.ior : 1.0F / inputs.ior) {
         // Schlick's curve reaches 1 at the horizon even where the index is 1 and nothing should reflect.
         const float headOn = square((1.0F - inputs.ior) / (1.0F + inputs.ior));
         dielectric_ = {headOn, saturate(50.0F * headOn)};
         coatFresnel_ = dielectric_ * inputs.clearcoat;
-        const float coatAlbedo = inputs.clearcoat > 0 ? weigh(coatFresnel_, table.at(inputs.clearcoatRoughness, out.z)) : 0;
+        const float coatAlbedo =
+            inputs.clearcoat > 0 ? weigh(coatFresnel_, table.at(inputs.clearcoatRoughness, out.z)) : 0;
         const float underCoat = 1.0F - coatAlbedo;
 
         const float metal = kind.specularWorkflow ? 0 : inputs.metallic;
@@ -69,17 +74,21 @@ public:
         scattered_ = scattered / (kPi * max(1e-4F, 1.0F - single));
         passing_ = refracts ? 0 : toBase * seeThrough;
 
-        chances_ = {average(diffuse + scattered), average(headOn_ * albedo.x + grazing_ * albedo.y), coatAlbedo, glass_};
+        chances_ = {average(diffuse + scattered), average(headOn_ * albedo.x + grazing_ * albedo.y), coatAlbedo,
+                    glass_};
         const float total = chances_.cosine + chances_.base + chances_.coat + chances_.glass + passing_;
         const float scale = total > 0 ? 1.0F / total : 0;
-        chances_ = {chances_.cosine * scale, chances_.base * scale, chances_.coat * scale, chances_.glass * scale, passing_ * scale};
+        chances_ = {chances_.cosine * scale, chances_.base * scale, chances_.coat * scale, chances_.glass * scale,
+                    passing_ * scale};
     }
 
     /// Everything but the light that passes straight through.
     HOST_DEVICE BsdfValue evaluate(Vec3 in) const {
         if (in.z <= 0) return glass_ > 0 && in.z < 0 ? evaluateRefraction(in) : BsdfValue{};
         const Vec2 albedo = table_.at(roughness_, in.z);
-        BsdfValue result{(diffuse_ * max(0.0F, 1.0F - weigh(dielectric_, albedo)) + scattered_ * max(0.0F, 1.0F - albedo.x - albedo.y)) * in.z,
+        BsdfValue result{(diffuse_ * max(0.0F, 1.0F - weigh(dielectric_, albedo)) +
+                          scattered_ * max(0.0F, 1.0F - albedo.x - albedo.y)) *
+                             in.z,
                          chances_.cosine * in.z / kPi};
 
         const Vec3 h = normalize(out_ + in);
@@ -90,8 +99,10 @@ public:
             result.add({reflectance * (density * ggx.unshadowed(out_, in)), chance * density});
         };
         const float boundary = glass_ > 0 ? fresnelDielectric(cosine, eta_) : 0;
-        addReflection(base_, mix(headOn_, grazing_, grazing) + Vec3::all(glass_ * boundary), chances_.base + chances_.glass * boundary);
-        if (chances_.coat > 0) addReflection(coat_, Vec3::all(mix(coatFresnel_.x, coatFresnel_.y, grazing)), chances_.coat);
+        addReflection(base_, mix(headOn_, grazing_, grazing) + Vec3::all(glass_ * boundary),
+                      chances_.base + chances_.glass * boundary);
+        if (chances_.coat > 0)
+            addReflection(coat_, Vec3::all(mix(coatFresnel_.x, coatFresnel_.y, grazing)), chances_.coat);
         return result;
     }
 
@@ -124,7 +135,9 @@ public:
     HOST_DEVICE float eta() const { return eta_; }
 
 private:
-    static HOST_DEVICE float weigh(Vec2 reflectances, Vec2 albedo) { return reflectances.x * albedo.x + reflectances.y * albedo.y; }
+    static HOST_DEVICE float weigh(Vec2 reflectances, Vec2 albedo) {
+        return reflectances.x * albedo.x + reflectances.y * albedo.y;
+    }
 
     /// Walter et al. 2007.
     HOST_DEVICE BsdfValue evaluateRefraction(Vec3 in) const {
@@ -133,7 +146,8 @@ private:
         const float cosOut = dot(out_, h);
         const float cosIn = -dot(in, h);
         if (!(cosOut > 0 && cosIn > 0)) return {};
-        const float density = (1.0F - fresnelDielectric(cosOut, eta_)) * base_.visibleDensity(out_, h) * cosOut * cosIn / square(cosOut - eta_ * cosIn);
+        const float density = (1.0F - fresnelDielectric(cosOut, eta_)) * base_.visibleDensity(out_, h) * cosOut *
+                              cosIn / square(cosOut - eta_ * cosIn);
         // Radiance is spread over eta^2 times the solid angle as it comes out.
         return {Vec3::all(glass_ * density * base_.unshadowed(out_, in)), chances_.glass * density * square(eta_)};
     }
@@ -169,8 +183,11 @@ struct BsdfSample {
 class Bsdf {
 public:
     /// Both normals are on the side of `out`.
-    HOST_DEVICE Bsdf(const SurfaceInputs& inputs, SurfaceKind kind, const AlbedoTable& table, Vec3 out, Vec3 trueNormal, Vec3 shadingNormal)
-        : trueNormal_(trueNormal), frame_(Frame::around(facing(out, trueNormal, shadingNormal))), lobes_(inputs, kind, table, above(frame_.toLocal(out))) {}
+    HOST_DEVICE Bsdf(const SurfaceInputs& inputs, SurfaceKind kind, const AlbedoTable& table, Vec3 out, Vec3 trueNormal,
+                     Vec3 shadingNormal)
+        : trueNormal_(trueNormal),
+          frame_(Frame::around(facing(out, trueNormal, shadingNormal))),
+          lobes_(inputs, kind, table, above(frame_.toLocal(out))) {}
 
     HOST_DEVICE BsdfValue evaluate(Vec3 in) const {
         const bool reflects = dot(in, trueNormal_) > 0;
@@ -178,7 +195,8 @@ public:
         const Vec3 mirrored = frame_.toLocal(mirror(in));
         BsdfValue result{};
         // As a loop, so that the lobes' code is there once. The second turn is rare.
-        for (uint32_t left = ((direct.z > 0) == reflects ? 1 : 0) | ((mirrored.z > 0) == reflects ? 2 : 0); left != 0; left &= left - 1) {
+        for (uint32_t left = ((direct.z > 0) == reflects ? 1 : 0) | ((mirrored.z > 0) == reflects ? 2 : 0); left != 0;
+             left &= left - 1) {
             result.add(lobes_.evaluate((left & 1) != 0 ? direct : mirrored));
         }
         return result;

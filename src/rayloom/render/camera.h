@@ -9,7 +9,8 @@ namespace rayloom {
 /// A point `within` a pixel, as `Camera::ray` takes it. Pixels are numbered row by row from the top.
 HOST_DEVICE Vec2 positionInPicture(uint32_t pixel, Vec2 within, uint32_t width, uint32_t height) {
     const uint32_t row = pixel / width;
-    return {(static_cast<float>(pixel % width) + within.x) / static_cast<float>(width), (static_cast<float>(row) + within.y) / static_cast<float>(height)};
+    return {(static_cast<float>(pixel % width) + within.x) / static_cast<float>(width),
+            (static_cast<float>(row) + within.y) / static_cast<float>(height)};
 }
 
 /// Looks down its -Z axis, with +Y up. Lengths are in its own space.
@@ -62,14 +63,16 @@ struct Camera {
         }
         // An orthographic camera can see behind itself, but a ray cannot start before its origin.
         const float back = min(0.0F, nearClip);
-        return {toWorld.point({start.x, start.y, 0}) + direction * back, (from - back) * stretch, direction / stretch, (to - back) * stretch};
+        return {toWorld.point({start.x, start.y, 0}) + direction * back, (from - back) * stretch, direction / stretch,
+                (to - back) * stretch};
     }
 
     /// The inverse of `ray`.
     HOST_DEVICE Vec2 project(Vec3 point) const {
         const Vec3 local = toWorld.inverse().vector(point - toWorld.origin());
         const Vec2 window = Vec2{local.x, local.y} * (orthographic ? 1.0F : -1.0F / local.z);
-        return {(window.x - windowMin.x) / (windowMax.x - windowMin.x), (windowMax.y - window.y) / (windowMax.y - windowMin.y)};
+        return {(window.x - windowMin.x) / (windowMax.x - windowMin.x),
+                (windowMax.y - window.y) / (windowMax.y - windowMin.y)};
     }
 
     /// How far along the view axis a ray is at `t`, in the world's units.

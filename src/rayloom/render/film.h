@@ -34,7 +34,8 @@ struct ResolveColor {
     HOST_DEVICE void operator()(uint32_t pixel) const {
         const PixelSum sum = pixels[pixel];
         const double samples = max(1U, sum.samples);
-        out[pixel] = Vec4::from((sum.color / samples).as<float>() * exposure, static_cast<float>(sum.covered / samples));
+        out[pixel] =
+            Vec4::from((sum.color / samples).as<float>() * exposure, static_cast<float>(sum.covered / samples));
     }
 };
 
@@ -53,7 +54,8 @@ struct TraceCenters {
     Hit* hits;
 
     HOST_DEVICE void operator()(uint32_t pixel) const {
-        hits[pixel] = bvh::traceRay<HitMode::Closest>(scene.trees, rays.ray(pixel), [&](const Hit& hit) { return presenceAt(scene, hit) > 0; });
+        hits[pixel] = bvh::traceRay<HitMode::Closest>(scene.trees, rays.ray(pixel),
+                                                      [&](const Hit& hit) { return presenceAt(scene, hit) > 0; });
     }
 };
 
@@ -72,7 +74,8 @@ struct ResolveFeature {
         const uint32_t channels = channelCount(aov);
         const uint32_t missed = aov == Aov::Depth ? floatBits(kInfinity) : 0;
         const Words words = hit.found() ? valueAt(pixel, hit) : Words::all(holdsIds(aov) ? kNone : missed);
-        for (uint32_t channel = 0; channel < channels; ++channel) out[size_t{pixel} * channels + channel] = words[static_cast<int>(channel)];
+        for (uint32_t channel = 0; channel < channels; ++channel)
+            out[size_t{pixel} * channels + channel] = words[static_cast<int>(channel)];
     }
 
     using Words = Vector3<uint32_t>;
@@ -87,7 +90,8 @@ struct ResolveFeature {
         case Aov::Normal: return floats(point.shadingNormal(point.shape(), material, point.inputs(material).normal));
         case Aov::Albedo: return floats(point.inputs(material).diffuse);
         case Aov::Motion: {
-            const Vec2 moved = rays.camera.project(point.shape().position) - previousCamera.project(previousPosition(point, hit.object));
+            const Vec2 moved = rays.camera.project(point.shape().position) -
+                               previousCamera.project(previousPosition(point, hit.object));
             return floats({moved.x * static_cast<float>(rays.width), moved.y * static_cast<float>(rays.height), 0});
         }
         case Aov::Object: return Words::all(point.appearance().prim);
@@ -102,7 +106,8 @@ struct ResolveFeature {
     HOST_DEVICE Vec3 previousPosition(const SurfacePoint& point, ObjectId id) const {
         if (indexOf(id) < previousGeometry.objects.size()) {
             const ObjectRecord& object = previousGeometry.objects[indexOf(id)];
-            if (object.mesh == point.object().mesh && previousGeometry.meshes[indexOf(object.mesh)].version == point.mesh().version) {
+            if (object.mesh == point.object().mesh &&
+                previousGeometry.meshes[indexOf(object.mesh)].version == point.mesh().version) {
                 return point.shapeWith(object, previousGeometry.points + point.mesh().firstPoint).position;
             }
         }

@@ -21,12 +21,14 @@ struct Incident {
 /// The density in the world of a unit `direction` that has density `pdf` in a light's space.
 HOST_DEVICE float worldDensity(const Affine& toLight, Vec3 direction, float pdf) {
     const float shrink = 1.0F / length(toLight.vector(direction));
-    return pdf * std::fabs(dot(toLight.rows[0].linear * shrink, cross(toLight.rows[1].linear * shrink, toLight.rows[2].linear * shrink)));
+    return pdf * std::fabs(dot(toLight.rows[0].linear * shrink,
+                               cross(toLight.rows[1].linear * shrink, toLight.rows[2].linear * shrink)));
 }
 
 class LightShape {
 public:
-    HOST_DEVICE LightShape(const LightRecord& light, const TextureRecord* textures) : light_(light), textures_(textures) {}
+    HOST_DEVICE LightShape(const LightRecord& light, const TextureRecord* textures)
+        : light_(light), textures_(textures) {}
 
     HOST_DEVICE Incident sample(Vec3 from, Vec2 u) const {
         const Vec3 origin = toLocal(from);
@@ -38,7 +40,8 @@ public:
         case LightKind::Point: {
             const Vec3 offset = light_.toWorld.origin() - from;
             const Vec3 direction = normalize(offset);
-            return {light_.radiance * shaping(-direction, -direction) / dot(offset, offset), kInfinity, direction, length(offset)};
+            return {light_.radiance * shaping(-direction, -direction) / dot(offset, offset), kInfinity, direction,
+                    length(offset)};
         }
         case LightKind::Distant: {
             const float pdf = light_.coneHeight > 0 ? conePdf(light_.coneHeight) : kInfinity;
@@ -78,7 +81,8 @@ public:
         case LightKind::Disk: {
             const float t = -origin.z / heading.z;
             const Vec3 point{origin.x + heading.x * t, origin.y + heading.y * t, 0};
-            return (light_.kind == LightKind::Rect ? maxComponent(abs(point)) : dot(point, point)) <= 1 ? at(t, point) : Incident{};
+            return (light_.kind == LightKind::Rect ? maxComponent(abs(point)) : dot(point, point)) <= 1 ? at(t, point)
+                                                                                                        : Incident{};
         }
         case LightKind::Cylinder: {
             const float t = enterUnitBall({0, origin.y, origin.z}, {0, heading.y, heading.z});
@@ -126,11 +130,14 @@ private:
         const Vec3 back = origin - point;
         const float facing = dot(back, normal);
         if (!(light_.kind == LightKind::Sphere || facing > 0)) return {};
-        const float pdf = light_.kind == LightKind::Sphere ? conePdf(sphereConeHeight(origin)) : dot(back, back) * (length(back) / (facing * area));
+        const float pdf = light_.kind == LightKind::Sphere ? conePdf(sphereConeHeight(origin))
+                                                           : dot(back, back) * (length(back) / (facing * area));
 
         Vec3 radiance = light_.radiance * shaping(-direction, light_.toWorld.normal(normal));
         if (light_.texture != TextureId::None) {
-            radiance = radiance * textures_[indexOf(light_.texture)].sample({0.5F - 0.5F * point.x, 0.5F + 0.5F * point.y}, Wrap::Clamp, Wrap::Clamp).xyz();
+            radiance = radiance * textures_[indexOf(light_.texture)]
+                                      .sample({0.5F - 0.5F * point.x, 0.5F + 0.5F * point.y}, Wrap::Clamp, Wrap::Clamp)
+                                      .xyz();
         }
         return {radiance, worldDensity(light_.toLight, direction, pdf), direction, distance};
     }
@@ -138,7 +145,9 @@ private:
     HOST_DEVICE Vec3 shaping(Vec3 emitted, Vec3 normal) const {
         const Shaping& beam = light_.shaping;
         Vec3 factor = Vec3::all(1.0F);
-        if (beam.focus > 0) factor = mix(beam.focusTint, factor, std::pow(std::fabs(dot(emitted, normalizeOr(normal, emitted))), beam.focus));
+        if (beam.focus > 0)
+            factor = mix(beam.focusTint, factor,
+                         std::pow(std::fabs(dot(emitted, normalizeOr(normal, emitted))), beam.focus));
         if (beam.coneAngle >= kPi && beam.coneSoftness <= 0) return factor;
         const float offAxis = std::acos(clamp(-dot(emitted, normalize(light_.toWorld.column(2))), -1.0F, 1.0F));
         const float inside = saturate((beam.coneAngle - offAxis) / max(1e-6F, beam.coneAngle * beam.coneSoftness));
@@ -151,15 +160,17 @@ private:
 
 class EnvironmentShape {
 public:
-    HOST_DEVICE EnvironmentShape(const EnvironmentRecord& environment, const TextureRecord* textures) : environment_(environment), textures_(textures) {}
+    HOST_DEVICE EnvironmentShape(const EnvironmentRecord& environment, const TextureRecord* textures)
+        : environment_(environment), textures_(textures) {}
 
     /// `cellBits` picks a cell of the map, and `u` a point in it.
     HOST_DEVICE Incident sample(uint32_t cellBits, Vec2 u) const {
         if (environment_.cells.isEmpty()) return along(sampleCone(u, 2));
         const uint32_t cell = environment_.cells.pick(cellBits);
         const uint32_t row = cell / environment_.columns;
-        const Vec2 st{(static_cast<float>(cell % environment_.columns) + u.x) / static_cast<float>(environment_.columns),
-                      (static_cast<float>(row) + u.y) / static_cast<float>(environment_.rows)};
+        const Vec2 st{
+            (static_cast<float>(cell % environment_.columns) + u.x) / static_cast<float>(environment_.columns),
+            (static_cast<float>(row) + u.y) / static_cast<float>(environment_.rows)};
         const Vec2 latitude = onCircle(0.5F * st.y);
         const Vec2 longitude = onCircle(0.5F - st.x);
         const Vec3 local{longitude.y * latitude.y, -latitude.x, longitude.x * latitude.y};
@@ -173,17 +184,23 @@ public:
         const Vec3 local = normalize(environment_.toLight.vector(direction));
         const float ring = std::sqrt(square(local.x) + square(local.z));
         const Vec2 st{0.5F - std::atan2(local.x, local.z) / (2 * kPi), std::atan2(ring, -local.y) / kPi};
-        const auto cellOf = [](float value, uint32_t count) { return min(static_cast<uint32_t>(saturate(value) * static_cast<float>(count)), count - 1); };
-        return arrive(direction, st, cellOf(st.y, environment_.rows) * environment_.columns + cellOf(st.x, environment_.columns), ring);
+        const auto cellOf = [](float value, uint32_t count) {
+            return min(static_cast<uint32_t>(saturate(value) * static_cast<float>(count)), count - 1);
+        };
+        return arrive(direction, st,
+                      cellOf(st.y, environment_.rows) * environment_.columns + cellOf(st.x, environment_.columns),
+                      ring);
     }
 
 private:
     /// `ring` is the radius of the circle of latitude.
     HOST_DEVICE Incident arrive(Vec3 direction, Vec2 st, uint32_t cell, float ring) const {
-        const float perArea = environment_.cells.chance(cell) * static_cast<float>(environment_.columns * environment_.rows);
+        const float perArea =
+            environment_.cells.chance(cell) * static_cast<float>(environment_.columns * environment_.rows);
         const Vec3 texel = textures_[indexOf(environment_.texture)].sample(st, Wrap::Repeat, Wrap::Clamp).xyz();
-        return {environment_.radiance * max(Vec3{}, texel), worldDensity(environment_.toLight, direction, perArea / (2 * kPi * kPi * max(ring, 1e-8F))),
-                direction, kInfinity};
+        return {environment_.radiance * max(Vec3{}, texel),
+                worldDensity(environment_.toLight, direction, perArea / (2 * kPi * kPi * max(ring, 1e-8F))), direction,
+                kInfinity};
     }
 
     const EnvironmentRecord& environment_;

@@ -18,10 +18,14 @@ struct Ggx {
     }
 
     /// |cos| (1 + 2 Lambda), which stays finite at the horizon.
-    HOST_DEVICE float projected(Vec3 w) const { return std::sqrt(square(alpha) * (square(w.x) + square(w.y)) + square(w.z)); }
+    HOST_DEVICE float projected(Vec3 w) const {
+        return std::sqrt(square(alpha) * (square(w.x) + square(w.y)) + square(w.z));
+    }
 
     /// The density of facet normals seen from `out`, over `dot(out, h)`.
-    HOST_DEVICE float visibleDensity(Vec3 out, Vec3 h) const { return 2.0F * distribution(h) / (out.z + projected(out)); }
+    HOST_DEVICE float visibleDensity(Vec3 out, Vec3 h) const {
+        return 2.0F * distribution(h) / (out.z + projected(out));
+    }
 
     /// The share of the facets seen from `out` that `in` sees too (height-correlated Smith).
     HOST_DEVICE float unshadowed(Vec3 out, Vec3 in) const {
@@ -48,7 +52,8 @@ HOST_DEVICE float fresnelDielectric(float cosine, float eta) {
     const float cosFar2 = 1.0F - (1.0F - square(cosine)) / square(eta);
     if (cosFar2 <= 0) return 1;
     const float cosFar = std::sqrt(cosFar2);
-    return 0.5F * (square((cosine - eta * cosFar) / (cosine + eta * cosFar)) + square((eta * cosine - cosFar) / (eta * cosine + cosFar)));
+    return 0.5F * (square((cosine - eta * cosFar) / (cosine + eta * cosFar)) +
+                   square((eta * cosine - cosFar) / (eta * cosine + cosFar)));
 }
 
 /// How much a GGX lobe reflects: `x` times the reflectance head on, plus `y` times that at a grazing angle.
@@ -95,7 +100,8 @@ struct IntegrateAlbedo {
         const Vec3 out{safeSqrt(1.0F - square(cosine)), 0, cosine};
         Vec2 sum{};
         for (uint32_t sample = 0; sample < kSamples; ++sample) {
-            const Vec3 h = ggx.sampleVisible(out, {(static_cast<float>(sample) + 0.5F) / kSamples, unitFloat(reverseBits(sample))});
+            const Vec3 h = ggx.sampleVisible(
+                out, {(static_cast<float>(sample) + 0.5F) / kSamples, unitFloat(reverseBits(sample))});
             const Vec3 in = reflect(out, h);
             const float grazing = grazingWeight(dot(out, h));
             if (in.z > 0) sum = sum + Vec2{1.0F - grazing, grazing} * ggx.unshadowed(out, in);

@@ -56,7 +56,9 @@ struct PathTracer {
     Wave wave;
 
     /// The numbers depend on the pixel, the sample and the depth alone, not on how paths are scheduled.
-    HOST_DEVICE Sampler samplerFor(uint32_t path, uint32_t depth) const { return {hash(hash(seed, wave.pixelOf(path)), depth), wave.sampleOf(path)}; }
+    HOST_DEVICE Sampler samplerFor(uint32_t path, uint32_t depth) const {
+        return {hash(hash(seed, wave.pixelOf(path)), depth), wave.sampleOf(path)};
+    }
 
     HOST_DEVICE Ray cameraRay(uint32_t path) const {
         Sampler sampler = samplerFor(path, kNone);
@@ -64,12 +66,15 @@ struct PathTracer {
         return camera.ray(position, camera.lensRadius > 0 ? sampleDisk(sampler.next()) : Vec2{});
     }
 
-    static HOST_DEVICE PathState startPath(uint32_t path) { return {Vec3::all(1.0F), kInfinity, path, 1, Membership::None, 0}; }
+    static HOST_DEVICE PathState startPath(uint32_t path) {
+        return {Vec3::all(1.0F), kInfinity, path, 1, Membership::None, 0};
+    }
 
     /// `depth` is 0 for the camera's ray.
     HOST_DEVICE Bounce shade(const Ray& ray, const Hit& hit, const PathState& state, uint32_t depth) const {
         const LightSampler lights(scene);
-        Bounce bounce{.emitted = state.throughput * lights.emittedAlong(ray, hit.t, state.pdf, state.links, depth == 0)};
+        Bounce bounce{.emitted =
+                          state.throughput * lights.emittedAlong(ray, hit.t, state.pdf, state.links, depth == 0)};
         if (!hit.found()) return bounce;
 
         const SurfacePoint point(scene, hit);
@@ -78,24 +83,27 @@ struct PathTracer {
         const float coneWidth = coneWidthAt(hit.t, state, depth);
         SurfaceInputs inputs = point.inputs(material, square(coneWidth) / shape.area);
         if (maxComponent(inputs.emissive) > 0) {
-            bounce.emitted += state.throughput * inputs.emissive * misWeight(state.pdf, lights.densityOf(ray, hit, shape));
+            bounce.emitted +=
+                state.throughput * inputs.emissive * misWeight(state.pdf, lights.densityOf(ray, hit, shape));
         }
         if (depth >= mostBounces) return bounce;
 
         // A cut-out has had its say in traversal. A varying opacity is taken for a picture on a sheet.
         if (material.cutsOut()) inputs.opacity = 1;
-        const SurfaceKind kind{
-            .specularWorkflow = material.specularWorkflow,
-            .solid = inputs.opacity < 1 && material.map(Input::Opacity).texture == TextureId::None && (point.mesh().closedSubsets >> point.source().subset % 32 & 1) != 0,
-            .seenFromFront = dot(ray.direction, shape.normal) < 0};
+        const SurfaceKind kind{.specularWorkflow = material.specularWorkflow,
+                               .solid = inputs.opacity < 1 && material.map(Input::Opacity).texture == TextureId::None &&
+                                        (point.mesh().closedSubsets >> point.source().subset % 32 & 1) != 0,
+                               .seenFromFront = dot(ray.direction, shape.normal) < 0};
         const float side = kind.seenFromFront ? 1 : -1;
-        const Bsdf bsdf(inputs, kind, albedo, -ray.direction, shape.normal * side, point.shadingNormal(shape, material, inputs.normal) * side);
+        const Bsdf bsdf(inputs, kind, albedo, -ray.direction, shape.normal * side,
+                        point.shadingNormal(shape, material, inputs.normal) * side);
 
         Sampler sampler = samplerFor(state.path, depth);
         const Sampler::Bits choices = sampler.nextBits();
         const Vec2 roulette = sampler.next();
         const LightSampler::Sample light = lights.sample(shape.departure(-ray.direction), choices.x, sampler.next());
-        if (isMember(scene.linkRuns, point.object().links, light.links.lit)) sampleLight(bounce, light, bsdf, shape, roulette.x);
+        if (isMember(scene.linkRuns, point.object().links, light.links.lit))
+            sampleLight(bounce, light, bsdf, shape, roulette.x);
         bounce.direct = bounce.direct * state.throughput;
         continuePath(bounce, bsdf.sample(unitFloat(choices.y), sampler.next()), shape, state, depth, roulette.y);
         bounce.next.links = point.object().links;
@@ -108,36 +116,43 @@ struct PathTracer {
     HOST_DEVICE float coneWidthAt(float t, const PathState& state, uint32_t depth) const {
         constexpr float kNarrowing = 0.5F;
         constexpr float kMostSpread = 0.02F;
-        const float pixel = kNarrowing * std::fabs(camera.windowMax.y - camera.windowMin.y) / static_cast<float>(height);
+        const float pixel =
+            kNarrowing * std::fabs(camera.windowMax.y - camera.windowMin.y) / static_cast<float>(height);
         if (camera.orthographic && depth == 0) return pixel * length(camera.toWorld.column(1));
-        return state.coneWidth + t * ((camera.orthographic ? 0 : pixel) + kMostSpread / std::sqrt(max(1.0F, state.pdf)));
+        return state.coneWidth +
+               t * ((camera.orthographic ? 0 : pixel) + kMostSpread / std::sqrt(max(1.0F, state.pdf)));
     }
 
-    static HOST_DEVICE void sampleLight(Bounce& bounce, const LightSampler::Sample& sample, const Bsdf& bsdf, const SurfacePoint::Shape& shape, float roulette) {
+    static HOST_DEVICE void sampleLight(Bounce& bounce, const LightSampler::Sample& sample, const Bsdf& bsdf,
+                                        const SurfacePoint::Shape& shape, float roulette) {
         const Incident& light = sample.light;
         if (!(light.pdf > 0 && maxComponent(light.radiance) > 0)) return;
         const BsdfValue response = bsdf.evaluate(light.direction);
-        // Off a mirror's peak the response is tiny but not zero. Most such rays are skipped, and the rest make up for them.
+        // Off a mirror's peak the response is tiny but not zero. Most such rays are skipped, and the rest make up for
+        // them.
         constexpr float kFaint = 1e-4F;
         const float keep = min(1.0F, maxComponent(response.value) / kFaint);
         if (!(roulette < keep)) return;
         const float density = light.pdf * sample.chance;
-        const float weight = LightSampler::lightShare(density, response.pdf, sample.links) / ((light.pdf == kInfinity ? sample.chance : density) * keep);
+        const float weight = LightSampler::lightShare(density, response.pdf, sample.links) /
+                             ((light.pdf == kInfinity ? sample.chance : density) * keep);
         bounce.direct = light.radiance * response.value * weight;
         bounce.shadowing = sample.links.shadowing;
         // A ray that ends before it starts is not traced.
-        bounce.shadowRay = {shape.departure(light.direction), 0, light.direction, bounce.shadowing == LinkGroup::Nothing ? -1 : light.distance * kShadowReach};
+        bounce.shadowRay = {shape.departure(light.direction), 0, light.direction,
+                            bounce.shadowing == LinkGroup::Nothing ? -1 : light.distance * kShadowReach};
     }
 
-    static HOST_DEVICE void continuePath(Bounce& bounce, const BsdfSample& sample, const SurfacePoint::Shape& shape, const PathState& state,
-                                         uint32_t depth, float roulette) {
+    static HOST_DEVICE void continuePath(Bounce& bounce, const BsdfSample& sample, const SurfacePoint::Shape& shape,
+                                         const PathState& state, uint32_t depth, float roulette) {
         constexpr uint32_t kSureBounces = 3;
         // Light trapped in glass loses nothing, and has to be ended all the same.
         constexpr uint32_t kLongPath = 32;
         const float eta = state.eta * sample.eta;
         const Vec3 throughput = state.throughput * sample.weight;
         // Refraction's factor on radiance is undone on the way out again, so it says nothing about the path's worth.
-        const float survival = depth < kSureBounces ? 1 : min(maxComponent(throughput) * square(eta), depth < kLongPath ? 1 : 0.95F);
+        const float survival =
+            depth < kSureBounces ? 1 : min(maxComponent(throughput) * square(eta), depth < kLongPath ? 1 : 0.95F);
         if (!(roulette < survival)) return;
         bounce.next = {throughput / survival, sample.pdf, state.path, eta};
         bounce.nextRay = {shape.departure(sample.in), 0, sample.in, kInfinity};

@@ -1,6 +1,5 @@
-// Two ways to schedule a path's steps, which give the same picture. Through queues, each step is one
-// launch over all paths: the GPU's way while paths are many. `FinishPaths` takes each path to its end
-// in one go: the CPU's way, and the GPU's for the few that are left.
+// Two ways to schedule a path's steps, which give the same picture. While paths are many they go through
+// queues, and each step is one launch over all of them. `FinishPaths` takes the last few to their ends in one.
 #pragma once
 
 #include "rayloom/bvh/traversal.h"
@@ -67,7 +66,9 @@ template <bool Filters> struct ShadowJob : QueueJob<ShadowPayload, Filters> {
 
     Vec4* sums;
 
-    HOST_DEVICE bool accepts(uint32_t i, const Hit& hit) const { return castsShadow(this->scene, hit, this->queue.payloads[i].shadowing); }
+    HOST_DEVICE bool accepts(uint32_t i, const Hit& hit) const {
+        return castsShadow(this->scene, hit, this->queue.payloads[i].shadowing);
+    }
 
     HOST_DEVICE void finish(uint32_t i, const Hit& hit) const {
         if (hit.found()) return;
@@ -127,8 +128,12 @@ struct FinishPaths {
             const Hit hit = bvh::traceRay<HitMode::Closest>(tracer.scene.trees, ray, stops);
             const Bounce bounce = tracer.shade(ray, hit, state, depth);
             addEmitted(sum, bounce, hit, depth);
-            const auto shadows = [&](const Hit& blocker) { return castsShadow(tracer.scene, blocker, bounce.shadowing); };
-            if (bounce.needsShadowRay() && !bvh::traceRay<HitMode::Any>(tracer.scene.trees, bounce.shadowRay, shadows).found()) addLight(sum, bounce.direct);
+            const auto shadows = [&](const Hit& blocker) {
+                return castsShadow(tracer.scene, blocker, bounce.shadowing);
+            };
+            if (bounce.needsShadowRay() &&
+                !bvh::traceRay<HitMode::Any>(tracer.scene.trees, bounce.shadowRay, shadows).found())
+                addLight(sum, bounce.direct);
             if (!bounce.continues()) return;
             ray = bounce.nextRay;
             state = bounce.next;

@@ -19,12 +19,16 @@ template <class Payload> struct QueueStorage {
 }  // namespace
 
 void RenderSettings::validate() const {
-    if (min(width, height) >= 1 && max(width, height) <= kMostPixelsASide && uint64_t{width} * height <= kMostPixels) return;
-    throw Error(fmt::format("cannot render {}x{} pixels: each side must be 1 to {}, and the whole at most {}", width, height, kMostPixelsASide, kMostPixels));
+    if (min(width, height) >= 1 && max(width, height) <= kMostPixelsASide && uint64_t{width} * height <= kMostPixels)
+        return;
+    throw Error(fmt::format("cannot render {}x{} pixels: each side must be 1 to {}, and the whole at most {}", width,
+                            height, kMostPixelsASide, kMostPixels));
 }
 
 Renderer::Renderer(const Scene& scene)
-    : scene_(&scene), device_(&scene.device()), albedoTable_(*device_, size_t{AlbedoTable::kSize} * AlbedoTable::kStride) {
+    : scene_(&scene),
+      device_(&scene.device()),
+      albedoTable_(*device_, size_t{AlbedoTable::kSize} * AlbedoTable::kStride) {
     launch(*device_, "render/tables", square(AlbedoTable::kSize), IntegrateAlbedo{{albedoTable_.data()}});
     launch(*device_, "render/tables", AlbedoTable::kSize, AverageAlbedo{{albedoTable_.data()}});
 }
@@ -32,7 +36,8 @@ Renderer::Renderer(const Scene& scene)
 void Renderer::setView(const Camera& camera, const RenderSettings& settings) {
     settings.validate();
     if (camera == camera_ && settings == settings_) return;
-    if (const size_t count = size_t{settings.width} * settings.height; count != pixels_.size()) pixels_ = {*device_, count};
+    if (const size_t count = size_t{settings.width} * settings.height; count != pixels_.size())
+        pixels_ = {*device_, count};
     camera_ = camera;
     settings_ = settings;
     restart();
@@ -53,7 +58,8 @@ void Renderer::restartIfStale() {
 
 uint32_t Renderer::waveCapacity() const {
     // A path takes 216 bytes. A GPU needs millions to hide the ends of its launches.
-    return device_->isCuda() ? static_cast<uint32_t>(min<size_t>(size_t{1} << 24, device_->info().memoryBytes / 4096)) : 1U << 16;
+    return device_->isCuda() ? static_cast<uint32_t>(min<size_t>(size_t{1} << 24, device_->info().memoryBytes / 4096))
+                             : 1U << 16;
 }
 
 void Renderer::addSamples(uint32_t count) {
@@ -64,8 +70,10 @@ void Renderer::addSamples(uint32_t count) {
 void Renderer::addWave(uint32_t mostSamples) {
     restartIfStale();
     if (mostSamples == 0) return;
-    const Wave wave{nextPixel_, min(waveCapacity(), pixelCount() - nextPixel_), samples_, clamp(waveCapacity() / pixelCount(), 1U, mostSamples)};
-    const PathTracer tracer{scene_->flat(), {albedoTable_.data()}, camera_, settings_.width, settings_.height, settings_.seed, settings_.bounces, wave};
+    const Wave wave{nextPixel_, min(waveCapacity(), pixelCount() - nextPixel_), samples_,
+                    clamp(waveCapacity() / pixelCount(), 1U, mostSamples)};
+    const PathTracer tracer{scene_->flat(),   {albedoTable_.data()}, camera_,           settings_.width,
+                            settings_.height, settings_.seed,        settings_.bounces, wave};
     tracer.scene.filtersHits ? traceWave<true>(tracer) : traceWave<false>(tracer);
     ++waves_;
     nextPixel_ = (nextPixel_ + wave.pixelCount) % pixelCount();
@@ -75,7 +83,7 @@ void Renderer::addWave(uint32_t mostSamples) {
 template <bool Filters> void Renderer::traceWave(const PathTracer& tracer) {
     Device& device = *device_;
     const uint32_t count = tracer.wave.size();
-    const uint32_t queuedRays = min(settings_.queuedRays.value_or(device.isCuda() ? X("QUEUED", 12) : 0), min(settings_.bounces, kNone - 1) + 1);
+    const uint32_t queuedRays = min(settings_.queuedRays, min(settings_.bounces, kNone - 1) + 1);
     const uint32_t spareCount = queuedRays > 0 ? count : 0;
     const std::array<QueueStorage<PathState>, 2> paths{{{device, count}, {device, spareCount}}};
     const QueueStorage<ShadowPayload> shadows(device, spareCount);
@@ -89,12 +97,18 @@ template <bool Filters> void Renderer::traceWave(const PathTracer& tracer) {
     for (uint32_t depth = 0; depth < queuedRays; ++depth) {
         const RayQueue<ShadowPayload> shadowQueue = shadows.withSize(pathsAt(depth).size + 1);
         const RayOrder order = depth == 0 ? RayOrder::Coherent : RayOrder::Scattered;
-        bvh::trace(device, "render/extend", tracer.scene.trees, count, order, ExtendJob<Filters>{{tracer.scene, pathsAt(depth)}, hits.data()});
-        launchGroups(device, "render/shade", count, ShadeHits{tracer, depth, pathsAt(depth), hits.data(), pathsAt(depth + 1), shadowQueue, sums.data()});
-        bvh::trace(device, "render/shadow", tracer.scene.trees, count, RayOrder::Scattered, ShadowJob<Filters>{{tracer.scene, shadowQueue}, sums.data()});
+        bvh::trace(device, "render/extend", tracer.scene.trees, count, order,
+                   ExtendJob<Filters>{{tracer.scene, pathsAt(depth)}, hits.data()});
+        launchGroups(
+            device, "render/shade", count,
+            ShadeHits{tracer, depth, pathsAt(depth), hits.data(), pathsAt(depth + 1), shadowQueue, sums.data()});
+        bvh::trace(device, "render/shadow", tracer.scene.trees, count, RayOrder::Scattered,
+                   ShadowJob<Filters>{{tracer.scene, shadowQueue}, sums.data()});
     }
-    if (queuedRays <= settings_.bounces) launch(device, "render/finish", count, FinishPaths{tracer, queuedRays, pathsAt(queuedRays), sums.data()});
-    launch(device, "render/accumulate", tracer.wave.pixelCount, AccumulateWave{tracer.wave, sums.data(), pixels_.data()});
+    if (queuedRays <= settings_.bounces)
+        launch(device, "render/finish", count, FinishPaths{tracer, queuedRays, pathsAt(queuedRays), sums.data()});
+    launch(device, "render/accumulate", tracer.wave.pixelCount,
+           AccumulateWave{tracer.wave, sums.data(), pixels_.data()});
 }
 
 std::span<const std::byte> Renderer::readBytes(Aov aov) {
@@ -113,9 +127,11 @@ std::span<const std::byte> Renderer::readBytes(Aov aov) {
             launch(device, "render/outputs", pixelCount(), TraceCenters{scene_->flat(), rays, centerHits_.data()});
         }
         launch(device, "render/outputs", pixelCount(),
-               ResolveFeature{scene_->flat(), rays, centerHits_.data(), scene_->geometry().previousView(), previousCamera_.value_or(camera_), aov, words.data()});
+               ResolveFeature{scene_->flat(), rays, centerHits_.data(), scene_->geometry().previousView(),
+                              previousCamera_.value_or(camera_), aov, words.data()});
     } else {
-        launch(device, "render/outputs", pixelCount(), ResolveColor{pixels_.data(), camera_.exposure, reinterpret_cast<Vec4*>(words.data())});
+        launch(device, "render/outputs", pixelCount(),
+               ResolveColor{pixels_.data(), camera_.exposure, reinterpret_cast<Vec4*>(words.data())});
     }
     device.copy(pinned_.get(), words.data(), words.bytes());
     device.synchronize();

@@ -22,8 +22,8 @@ struct RenderSettings {
     /// 1 is direct light only.
     uint32_t bounces = kUnlimitedBounces;
     uint32_t seed = 0;
-    /// How many of a path's first rays go through queues. Unset, it is what suits the device.
-    std::optional<uint32_t> queuedRays;
+    /// How many of a path's first rays go through queues. After 12, about one path in a hundred is left, even indoors.
+    uint32_t queuedRays = 12;
 
     /// Throws if the size is out of range.
     void validate() const;
@@ -49,7 +49,8 @@ public:
     /// How many samples every pixel has.
     uint32_t sampleCount() const { return sceneVersion_ == scene_->version() ? samples_ : 0; }
 
-    /// An output on the host, row by row from the top, with `channelCount(aov)` words a pixel. Valid until the next read.
+    /// An output on the host, row by row from the top, with `channelCount(aov)` words a pixel. Valid until the next
+    /// read.
     std::span<const std::byte> readBytes(Aov aov);
 
     template <class T> std::span<const T> read(Aov aov) {

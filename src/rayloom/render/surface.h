@@ -9,16 +9,21 @@ namespace rayloom {
 class SurfacePoint {
 public:
     HOST_DEVICE SurfacePoint(const FlatScene& scene, const Hit& hit)
-        : scene_(scene), object_(scene.geometry.objects[indexOf(hit.object)]), mesh_(scene.geometry.meshes[indexOf(object_.mesh)]),
-          triangle_(hit.triangle), uv_(hit.uv),
-          corners_(mesh_.firstTriangle == kNone ? unindexedTriangle(triangle_) : scene.geometry.triangles[mesh_.firstTriangle + triangle_]) {}
+        : scene_(scene),
+          object_(scene.geometry.objects[indexOf(hit.object)]),
+          mesh_(scene.geometry.meshes[indexOf(object_.mesh)]),
+          triangle_(hit.triangle),
+          uv_(hit.uv),
+          corners_(mesh_.firstTriangle == kNone ? unindexedTriangle(triangle_)
+                                                : scene.geometry.triangles[mesh_.firstTriangle + triangle_]) {}
 
     HOST_DEVICE const ObjectRecord& object() const { return object_; }
     HOST_DEVICE const MeshRecord& mesh() const { return mesh_; }
     HOST_DEVICE const AppearanceRecord& appearance() const { return scene_.appearances[indexOf(object_.appearance)]; }
 
     HOST_DEVICE TriangleSource source() const {
-        return mesh_.firstSource == kNone ? TriangleSource{triangle_, 0} : scene_.geometry.sources[mesh_.firstSource + triangle_];
+        return mesh_.firstSource == kNone ? TriangleSource{triangle_, 0}
+                                          : scene_.geometry.sources[mesh_.firstSource + triangle_];
     }
 
     HOST_DEVICE MaterialId materialId() const {
@@ -41,7 +46,9 @@ public:
         float clearance;
 
         /// The point just off the side that `direction` leaves from.
-        HOST_DEVICE Vec3 departure(Vec3 direction) const { return position + normal * std::copysign(clearance, dot(direction, normal)); }
+        HOST_DEVICE Vec3 departure(Vec3 direction) const {
+            return position + normal * std::copysign(clearance, dot(direction, normal));
+        }
     };
 
     HOST_DEVICE Shape shape() const { return shapeWith(object_, scene_.geometry.points + mesh_.firstPoint); }
@@ -52,7 +59,9 @@ public:
         const Vec3 a = points[corners_.x];
         const Vec3 b = points[corners_.y];
         const Vec3 c = points[corners_.z];
-        Shape result{.position = toWorld.point(interpolate(a, b, c, uv_)), .edge1 = toWorld.vector(b - a), .edge2 = toWorld.vector(c - a)};
+        Shape result{.position = toWorld.point(interpolate(a, b, c, uv_)),
+                     .edge1 = toWorld.vector(b - a),
+                     .edge2 = toWorld.vector(c - a)};
         const Vec3 e1 = result.edge1;
         const Vec3 e2 = result.edge2;
         const Vec3 across{differenceOfProducts(e1.y, e2.z, e1.z, e2.y), differenceOfProducts(e1.z, e2.x, e1.x, e2.z),
@@ -73,7 +82,8 @@ public:
         for (uint32_t left = material.mapped; left != 0; left &= left - 1) {
             const auto input = static_cast<Input>(lowestBit(left));
             // Emission stays sharp, to agree with what light sampling finds.
-            if (Vec3 value{}; read(material.map(input), value, input == Input::Emissive ? 0 : footprint)) values.set(input, value);
+            if (Vec3 value{}; read(material.map(input), value, input == Input::Emissive ? 0 : footprint))
+                values.set(input, value);
         }
         return values.clamped();
     }
@@ -173,7 +183,9 @@ private:
         Vec4 result = found ? corners.at(uv_) : Vec4{map.fallbackSt.x, map.fallbackSt.y, 0, 0};
         if (map.texture != TextureId::None) {
             const float width = footprint > 0 ? std::sqrt(footprint * std::fabs(StEdges(map, corners).area())) : 0;
-            result = sampleTexture(scene_.textures, map.texture, map.transform(result), map.wrapS, map.wrapT, width) * map.scale + map.bias;
+            result = sampleTexture(scene_.textures, map.texture, map.transform(result), map.wrapS, map.wrapT, width) *
+                         map.scale +
+                     map.bias;
         } else if (!found) {
             return false;
         }
@@ -191,7 +203,9 @@ private:
 
 /// The chance that a hit is on something, and not in a hole of a cut-out.
 HOST_DEVICE float presenceAt(const FlatScene& scene, const Hit& hit) {
-    if (!scene.filtersHits || !scene.appearances[indexOf(scene.geometry.objects[indexOf(hit.object)].appearance)].cutsOut) return 1;
+    if (!scene.filtersHits ||
+        !scene.appearances[indexOf(scene.geometry.objects[indexOf(hit.object)].appearance)].cutsOut)
+        return 1;
     const SurfacePoint point(scene, hit);
     return point.presence(point.material());
 }
@@ -200,11 +214,14 @@ HOST_DEVICE float presenceAt(const FlatScene& scene, const Hit& hit) {
 HOST_DEVICE bool stopsRay(const FlatScene& scene, const Hit& hit) {
     const float presence = presenceAt(scene, hit);
     if (presence == 1) return true;
-    return unitFloat(hash(hash(hash(floatBits(hit.uv.x), floatBits(hit.uv.y)), floatBits(hit.t)), hash(indexOf(hit.object), hit.triangle))) < presence;
+    return unitFloat(hash(hash(hash(floatBits(hit.uv.x), floatBits(hit.uv.y)), floatBits(hit.t)),
+                          hash(indexOf(hit.object), hit.triangle))) < presence;
 }
 
 HOST_DEVICE bool castsShadow(const FlatScene& scene, const Hit& hit, LinkGroup shadowing) {
-    return (shadowing == LinkGroup::Everything || isMember(scene.linkRuns, scene.geometry.objects[indexOf(hit.object)].links, shadowing)) && stopsRay(scene, hit);
+    return (shadowing == LinkGroup::Everything ||
+            isMember(scene.linkRuns, scene.geometry.objects[indexOf(hit.object)].links, shadowing)) &&
+           stopsRay(scene, hit);
 }
 
 }  // namespace rayloom

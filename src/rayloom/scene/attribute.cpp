@@ -8,7 +8,8 @@ AttributeStore::Handle AttributeStore::add(std::span<const Attribute> attributes
     size_t total = 0;
     for (const Attribute& attribute : attributes) {
         if (attribute.components < 1 || attribute.components > 4) {
-            throw Error(fmt::format("attribute '{}' has {} components, not 1 to 4", attribute.name, attribute.components));
+            throw Error(
+                fmt::format("attribute '{}' has {} components, not 1 to 4", attribute.name, attribute.components));
         }
         total += attribute.values.size();
     }

@@ -5,7 +5,9 @@
 namespace rayloom {
 namespace {
 
-bool isInvertible(const AffineD& transform) { return transform.as<float>().isFinite() && transform.inverse().as<float>().isFinite(); }
+bool isInvertible(const AffineD& transform) {
+    return transform.as<float>().isFinite() && transform.inverse().as<float>().isFinite();
+}
 
 /// Rounding to world space costs a small mesh far from the origin the bits that it has in its own space.
 bool keepsPrecision(const Affine& transform, const Box& bounds) {
@@ -16,8 +18,15 @@ bool keepsPrecision(const Affine& transform, const Box& bounds) {
 }  // namespace
 
 Geometry::Geometry(Device& device, Materials& materials, AttributeStore& attributes)
-    : device_(&device), materials_(&materials), attributes_(&attributes), points_(device, "points"), triangles_(device, "triangles"),
-      sources_(device, "triangles"), meshRecords_(device), objectRecords_(device), trees_(device) {}
+    : device_(&device),
+      materials_(&materials),
+      attributes_(&attributes),
+      points_(device, "points"),
+      triangles_(device, "triangles"),
+      sources_(device, "triangles"),
+      meshRecords_(device),
+      objectRecords_(device),
+      trees_(device) {}
 
 MeshId Geometry::addMesh(Mesh mesh) {
     const MeshId id = meshes_.add({});
@@ -83,7 +92,8 @@ void Geometry::setAttributes(MeshId id, std::span<const Attribute> attributes) {
 }
 
 void Geometry::removeMesh(MeshId id) {
-    if (const size_t users = meshes_[id].users.size(); users > 0) throw Error(fmt::format("mesh {} is still used by {} objects", indexOf(id), users));
+    if (const size_t users = meshes_[id].users.size(); users > 0)
+        throw Error(fmt::format("mesh {} is still used by {} objects", indexOf(id), users));
     trees_.removeMesh(indexOf(id));
     releaseArrays(meshes_[id]);
     meshes_.remove(id);
@@ -159,14 +169,18 @@ void Geometry::touch(ObjectId id) {
     if (!std::exchange(entry.dirty, true)) dirtyObjects_.push_back(id);
 }
 
-void Geometry::noteChange(const Object& object) { changes_.add({true, materials_->appearance(object.appearance).emits}); }
+void Geometry::noteChange(const Object& object) {
+    changes_.add({true, materials_->appearance(object.appearance).emits});
+}
 
 void Geometry::setBuildOptions(const BuildOptions& options) {
     trees_.setOptions(options);
     changes_.any = true;
 }
 
-bool Geometry::isPresent(const Object& object) const { return mesh(object.mesh).triangleCount() > 0 && isInvertible(object.transform); }
+bool Geometry::isPresent(const Object& object) const {
+    return mesh(object.mesh).triangleCount() > 0 && isInvertible(object.transform);
+}
 
 // A mesh with one user gets its tree in world space. Until that object moves, rays reach it without a
 // transform; from then on it is an ordinary instance of the same tree.
@@ -186,8 +200,10 @@ void Geometry::place(ObjectId id) {
     objectRecords_.edit(indexOf(id)) = {rounded, placed.mesh, placed.appearance, placed.instance, placed.links};
     findClosure(placed);
     if (!isPresent(placed)) return trees_.setInstance(id, bvh::Placement::Absent);
-    if (entry.owner == id && entry.baked == rounded) return trees_.setInstance(id, bvh::Placement::InPlace, indexOf(placed.mesh));
-    trees_.setInstance(id, bvh::Placement::Transformed, indexOf(placed.mesh), (entry.baked.as<double>() * placed.transform.inverse()).as<float>());
+    if (entry.owner == id && entry.baked == rounded)
+        return trees_.setInstance(id, bvh::Placement::InPlace, indexOf(placed.mesh));
+    trees_.setInstance(id, bvh::Placement::Transformed, indexOf(placed.mesh),
+                       (entry.baked.as<double>() * placed.transform.inverse()).as<float>());
 }
 
 void Geometry::findClosure(const Object& object) {
@@ -198,8 +214,9 @@ void Geometry::findClosure(const Object& object) {
 
 bvh::MeshSource Geometry::sourceOf(MeshId id) const {
     const MeshEntry& entry = meshes_[id];
-    return {entry.baked, points_.data() + entry.points.first, entry.mesh.indexed ? triangles_.data() + entry.triangles.first : nullptr,
-            entry.mesh.triangleCount(), entry.owner};
+    return {entry.baked, points_.data() + entry.points.first,
+            entry.mesh.indexed ? triangles_.data() + entry.triangles.first : nullptr, entry.mesh.triangleCount(),
+            entry.owner};
 }
 
 Changes Geometry::commit(bool transmittersChanged) {
@@ -237,7 +254,9 @@ void Geometry::rememberPositions() {
 
 Box Geometry::bounds() const {
     Box box = Box::empty();
-    forEachObject([&](ObjectId, const Object& each) { box.grow(transformBox(each.transform.as<float>(), meshes_[each.mesh].bounds)); });
+    forEachObject([&](ObjectId, const Object& each) {
+        box.grow(transformBox(each.transform.as<float>(), meshes_[each.mesh].bounds));
+    });
     return box;
 }
 
@@ -250,12 +269,17 @@ Geometry::Counts Geometry::counts() const {
     return result;
 }
 
-GeometryView Geometry::view() const { return {objectRecords_.span(), meshRecords_.data(), points_.data(), triangles_.data(), sources_.data()}; }
-
-GeometryView Geometry::previousView() const {
-    return {previousObjects_.span(), previousMeshes_.data(), previousPoints_.data(), triangles_.data(), sources_.data()};
+GeometryView Geometry::view() const {
+    return {objectRecords_.span(), meshRecords_.data(), points_.data(), triangles_.data(), sources_.data()};
 }
 
-size_t Geometry::bytes() const { return points_.bytes() + triangles_.bytes() + sources_.bytes() + meshRecords_.bytes() + objectRecords_.bytes(); }
+GeometryView Geometry::previousView() const {
+    return {previousObjects_.span(), previousMeshes_.data(), previousPoints_.data(), triangles_.data(),
+            sources_.data()};
+}
+
+size_t Geometry::bytes() const {
+    return points_.bytes() + triangles_.bytes() + sources_.bytes() + meshRecords_.bytes() + objectRecords_.bytes();
+}
 
 }  // namespace rayloom

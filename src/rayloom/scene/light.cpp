@@ -16,7 +16,8 @@ AffineD shapeToWorld(const Light& light, LightKind kind) {
         const AffineD shape = scaled({x, y, 1});
         const Vec3d normal = cross(shape.column(0), shape.column(1));
         const double side = dot(normal, shape.column(2)) < 0 ? -1 : 1;
-        return AffineD::fromColumns(shape.column(0), shape.column(1), normal * (side / std::sqrt(length(normal))), shape.origin());
+        return AffineD::fromColumns(shape.column(0), shape.column(1), normal * (side / std::sqrt(length(normal))),
+                                    shape.origin());
     };
     switch (kind) {
     case LightKind::Point:
@@ -47,7 +48,9 @@ double sizeOf(LightKind kind, const AffineD& shape, double halfAngle) {
     }
     case LightKind::Sphere: {  // Thomsen's formula: exact for a sphere, and within 1.1% for any ellipsoid.
         constexpr double kPower = 1.6075;
-        return 4 * kPiD * std::pow((std::pow(faces.x, kPower) + std::pow(faces.y, kPower) + std::pow(faces.z, kPower)) / 3, 1 / kPower);
+        return 4 * kPiD *
+               std::pow((std::pow(faces.x, kPower) + std::pow(faces.y, kPower) + std::pow(faces.z, kPower)) / 3,
+                        1 / kPower);
     }
     case LightKind::Rect: return 4 * faces.z;
     case LightKind::Disk: return kPiD * faces.z;
@@ -60,23 +63,28 @@ double sizeOf(LightKind kind, const AffineD& shape, double halfAngle) {
 }  // namespace
 
 std::optional<FlatLight> flatten(const Light& light) {
-    const LightKind kind = light.kind == LightKind::Sphere && light.radius == 0 && light.normalize ? LightKind::Point : light.kind;
+    const LightKind kind =
+        light.kind == LightKind::Sphere && light.radius == 0 && light.normalize ? LightKind::Point : light.kind;
     const AffineD shape = shapeToWorld(light, kind);
     const double halfAngle = radians(clamp(light.angle, 0.0F, 360.0F)) / 2;
     const double size = sizeOf(kind, shape, halfAngle);
 
     LightRecord record{.toWorld = shape.as<float>(),
                        .toLight = shape.inverse().as<float>(),
-                       .radiance = max(Vec3{}, light.emission) / static_cast<float>(light.normalize || kind == LightKind::Point ? size : 1),
+                       .radiance = max(Vec3{}, light.emission) /
+                                   static_cast<float>(light.normalize || kind == LightKind::Point ? size : 1),
                        .coneHeight = static_cast<float>(2 * square(std::sin(halfAngle / 2))),
                        .shaping = light.shaping,
                        .texture = kind == LightKind::Rect ? light.texture : TextureId::None,
                        .links = light.links,
                        .kind = kind};
     record.shaping.coneAngle = static_cast<float>(radians(light.shaping.coneAngle));
-    if (!record.toWorld.isFinite() || !record.toLight.isFinite() || !isFinite(record.radiance) || maxComponent(record.radiance) == 0) return {};
+    if (!record.toWorld.isFinite() || !record.toLight.isFinite() || !isFinite(record.radiance) ||
+        maxComponent(record.radiance) == 0)
+        return {};
 
-    FlatLight flat{record, kind == LightKind::Distant ? 0 : average(record.radiance) * static_cast<float>(size), Box::empty()};
+    FlatLight flat{record, kind == LightKind::Distant ? 0 : average(record.radiance) * static_cast<float>(size),
+                   Box::empty()};
     if (kind != LightKind::Distant && kind != LightKind::Point) {
         const Vec3 corner{1, 1, kind == LightKind::Rect || kind == LightKind::Disk ? 0.0F : 1.0F};
         flat.bounds = transformBox(record.toWorld, {-corner, corner});

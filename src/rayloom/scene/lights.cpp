@@ -14,10 +14,12 @@ float typicalEmission(const Material& material) {
     return average(abs(map.scale.xyz()) * 0.25F + abs(map.bias.xyz()));
 }
 
-void appendTrianglePowers(const Object& object, const Mesh& mesh, const Materials& materials, std::vector<float>& weights) {
+void appendTrianglePowers(const Object& object, const Mesh& mesh, const Materials& materials,
+                          std::vector<float>& weights) {
     for (uint32_t triangle = 0; triangle < mesh.triangleCount(); ++triangle) {
         const Material& material = materials.material(materials.materialOf(object.appearance, mesh.subset(triangle)));
-        weights.push_back(static_cast<float>(length(object.transform.normal(mesh.areaVector(triangle)))) * typicalEmission(material));
+        weights.push_back(static_cast<float>(length(object.transform.normal(mesh.areaVector(triangle)))) *
+                          typicalEmission(material));
     }
 }
 
@@ -59,7 +61,8 @@ void Lights::setEnvironment(EnvironmentId id, const Environment& environment) {
             fresh.columns = min(texture.width, kMostColumns);
             fresh.rows = min(texture.height, kMostColumns / 2);
             const Buffer<float> weights(*device_, size_t{fresh.columns} * fresh.rows);
-            launch(*device_, "scene/environment", weights.size(), WeighCells{texture, fresh.columns, fresh.rows, weights.data()});
+            launch(*device_, "scene/environment", weights.size(),
+                   WeighCells{texture, fresh.columns, fresh.rows, weights.data()});
             fresh.cellStarts = {*device_, distributionStarts(weights.download())};
         }
         textures_->hold(environment.texture);
@@ -117,7 +120,8 @@ void Lights::commitSources(const Geometry& geometry, const Materials& materials)
         firstSourceOf.resize(indexOf(id) + 1, emissive.back().first);
         appendTrianglePowers(object, geometry.mesh(object.mesh), materials, weights);
     });
-    emissiveTriangleCount_ = std::ranges::count_if(std::span(weights).subspan(boxes.size()), [](float weight) { return weight > 0; });
+    emissiveTriangleCount_ =
+        std::ranges::count_if(std::span(weights).subspan(boxes.size()), [](float weight) { return weight > 0; });
     emissiveObjects_ = {*device_, emissive};
     firstSourceOf_ = {*device_, firstSourceOf};
     sourceStarts_ = {*device_, distributionStarts(weights)};
@@ -127,25 +131,41 @@ void Lights::commitEnvironments() {
     std::vector<EnvironmentRecord> records;
     environments_.forEach([&](EnvironmentId, const EnvironmentEntry& entry) {
         const Environment& source = entry.environment;
-        const EnvironmentRecord record{source.transform.as<float>(), source.transform.inverse().as<float>(), max(Vec3{}, source.radiance), source.texture,
-                                       {entry.cellStarts.span()}, entry.columns, entry.rows, source.links, source.cameraVisible};
-        if (record.toLight.isFinite() && isFinite(record.radiance) && maxComponent(record.radiance) > 0) records.push_back(record);
+        const EnvironmentRecord record{source.transform.as<float>(),
+                                       source.transform.inverse().as<float>(),
+                                       max(Vec3{}, source.radiance),
+                                       source.texture,
+                                       {entry.cellStarts.span()},
+                                       entry.columns,
+                                       entry.rows,
+                                       source.links,
+                                       source.cameraVisible};
+        if (record.toLight.isFinite() && isFinite(record.radiance) && maxComponent(record.radiance) > 0)
+            records.push_back(record);
     });
     environmentRecords_ = {*device_, records};
 }
 
 bool Lights::hasVisibleEnvironment() const {
     bool visible = false;
-    environments_.forEach([&](EnvironmentId, const EnvironmentEntry& entry) { visible |= entry.environment.cameraVisible; });
+    environments_.forEach(
+        [&](EnvironmentId, const EnvironmentEntry& entry) { visible |= entry.environment.cameraVisible; });
     return visible;
 }
 
 LightsView Lights::view() const {
-    return {records_.span(), distantCount_, environmentRecords_.span(), {sourceStarts_.span()}, emissiveObjects_.span(), firstSourceOf_.data(), tree_.view()};
+    return {records_.span(),
+            distantCount_,
+            environmentRecords_.span(),
+            {sourceStarts_.span()},
+            emissiveObjects_.span(),
+            firstSourceOf_.data(),
+            tree_.view()};
 }
 
 size_t Lights::bytes() const {
-    size_t total = records_.bytes() + environmentRecords_.bytes() + sourceStarts_.bytes() + emissiveObjects_.bytes() + firstSourceOf_.bytes();
+    size_t total = records_.bytes() + environmentRecords_.bytes() + sourceStarts_.bytes() + emissiveObjects_.bytes() +
+                   firstSourceOf_.bytes();
     environments_.forEach([&](EnvironmentId, const EnvironmentEntry& entry) { total += entry.cellStarts.bytes(); });
     return total;
 }

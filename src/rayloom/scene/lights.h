@@ -93,7 +93,9 @@ struct WeighCells {
         const uint32_t column = i % columns;
         const uint32_t row = i / columns;
         // Filtering carries a texel's light into the cells next to it, so those count it too.
-        const auto edge = [](uint32_t cell, uint32_t cells, int32_t texels) { return static_cast<int32_t>(int64_t{cell} * texels / cells); };
+        const auto edge = [](uint32_t cell, uint32_t cells, int32_t texels) {
+            return static_cast<int32_t>(int64_t{cell} * texels / cells);
+        };
         const int32_t left = edge(column, columns, texture.width);
         const int32_t right = edge(column + 1, columns, texture.width);
         const int32_t bottom = edge(row, rows, texture.height);
@@ -103,8 +105,13 @@ struct WeighCells {
         float total = 0;
         for (int32_t y = bottom - 1; y <= top; ++y) {
             for (int32_t x = left - 1; x <= right; ++x) {
-                const float weight = (x < left || x == right ? kBorderWeight : 1.0F) * (y < bottom || y == top ? kBorderWeight : 1.0F);
-                sum += weight * max(0.0F, average(texture.texel((x + texture.width) % texture.width, clamp(y, 0, texture.height - 1)).xyz()));
+                const float weight =
+                    (x < left || x == right ? kBorderWeight : 1.0F) * (y < bottom || y == top ? kBorderWeight : 1.0F);
+                sum +=
+                    weight *
+                    max(0.0F,
+                        average(
+                            texture.texel((x + texture.width) % texture.width, clamp(y, 0, texture.height - 1)).xyz()));
                 total += weight;
             }
         }

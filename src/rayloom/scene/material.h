@@ -11,12 +11,25 @@ namespace rayloom {
 enum class MaterialId : uint32_t { None = kNone };
 
 /// The inputs that can vary over a surface.
-enum class Input : uint8_t { Diffuse, Emissive, Specular, Normal, Metallic, Roughness, Clearcoat, ClearcoatRoughness, Opacity, Ior };
+enum class Input : uint8_t {
+    Diffuse,
+    Emissive,
+    Specular,
+    Normal,
+    Metallic,
+    Roughness,
+    Clearcoat,
+    ClearcoatRoughness,
+    Opacity,
+    Ior
+};
 inline constexpr size_t kInputCount = static_cast<size_t>(Input::Ior) + 1;
 
 enum class Channel : uint16_t { Red, Green, Blue, Alpha, Rgb };
 
-HOST_DEVICE Vec3 select(Vec4 value, Channel channel) { return channel == Channel::Rgb ? value.xyz() : Vec3::all(value[static_cast<int>(channel)]); }
+HOST_DEVICE Vec3 select(Vec4 value, Channel channel) {
+    return channel == Channel::Rgb ? value.xyz() : Vec3::all(value[static_cast<int>(channel)]);
+}
 
 /// Where a varying input comes from: a texture or, without one, an attribute itself.
 struct InputMap {
@@ -71,8 +84,9 @@ struct SurfaceInputs {
     /// Within the ranges in which a surface gives back no more light than it gets.
     HOST_DEVICE SurfaceInputs clamped() const {
         const auto unit = [](Vec3 color) { return min(Vec3::all(1.0F), max(Vec3{}, color)); };
-        return {unit(diffuse), max(Vec3{}, emissive), unit(specular), normal, saturate(metallic), saturate(roughness),
-                saturate(clearcoat), saturate(clearcoatRoughness), saturate(opacity), clamp(ior, 0.1F, 10.0F)};
+        return {unit(diffuse),      max(Vec3{}, emissive),  unit(specular),      normal,
+                saturate(metallic), saturate(roughness),    saturate(clearcoat), saturate(clearcoatRoughness),
+                saturate(opacity),  clamp(ior, 0.1F, 10.0F)};
     }
 };
 
@@ -103,13 +117,16 @@ struct alignas(16) Material {
     }
 
     HOST_DEVICE bool emits() const { return isMapped(Input::Emissive) || maxComponent(inputs.emissive) > 0; }
-    HOST_DEVICE bool isOpaque() const { return !isMapped(Input::Opacity) && inputs.opacity >= max(1.0F, opacityThreshold); }
+    HOST_DEVICE bool isOpaque() const {
+        return !isMapped(Input::Opacity) && inputs.opacity >= max(1.0F, opacityThreshold);
+    }
 
     /// Whether opacity is the chance that the surface is there at all. Without a highlight or a glow to
     /// keep, transparency is the same thing, and shadow rays can then pass through as well.
     HOST_DEVICE bool cutsOut() const {
-        const bool onlyDiffuse = inputs.ior == 1 && inputs.metallic == 0 && inputs.clearcoat == 0 && !specularWorkflow && !emits() &&
-                                 !isMapped(Input::Ior) && !isMapped(Input::Metallic) && !isMapped(Input::Clearcoat);
+        const bool onlyDiffuse = inputs.ior == 1 && inputs.metallic == 0 && inputs.clearcoat == 0 &&
+                                 !specularWorkflow && !emits() && !isMapped(Input::Ior) && !isMapped(Input::Metallic) &&
+                                 !isMapped(Input::Clearcoat);
         return !isOpaque() && (opacityThreshold > 0 || opacityMode == OpacityMode::Presence || onlyDiffuse);
     }
 };

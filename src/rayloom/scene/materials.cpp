@@ -5,7 +5,11 @@
 namespace rayloom {
 
 Materials::Materials(Device& device, Textures& textures, AttributeStore& attributes)
-    : textures_(&textures), attributes_(&attributes), materials_(device), appearances_(device), materialIds_(device, "material bindings") {}
+    : textures_(&textures),
+      attributes_(&attributes),
+      materials_(device),
+      appearances_(device),
+      materialIds_(device, "material bindings") {}
 
 MaterialId Materials::add(const Material& material) {
     for (const InputMap& map : material.maps) textures_->require(map.texture);

@@ -36,7 +36,9 @@ struct Changes {
     /// Materials that light passes through.
     bool transmitters = false;
 
-    void add(const Changes& more) { *this = {any || more.any, emitters || more.emitters, transmitters || more.transmitters}; }
+    void add(const Changes& more) {
+        *this = {any || more.any, emitters || more.emitters, transmitters || more.transmitters};
+    }
 };
 
 /// A scene's materials, each distinct one stored once, and their bindings to objects.
@@ -57,7 +59,9 @@ public:
     Changes commit();
 
     const Material& material(MaterialId id) const { return materials_[indexOf(id)]; }
-    const AppearanceRecord& appearance(AppearanceId id) const { return bindings_.require(id), appearances_[indexOf(id)]; }
+    const AppearanceRecord& appearance(AppearanceId id) const {
+        return bindings_.require(id), appearances_[indexOf(id)];
+    }
     MaterialId materialOf(AppearanceId id, uint32_t subset) const;
     bool anyCutsOut() const { return cutOutCount_ > 0; }
 

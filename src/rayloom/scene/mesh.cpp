@@ -39,14 +39,18 @@ uint32_t Mesh::closedSubsets() const {
 }
 
 void Mesh::validate() const {
-    if (max(points.size() / 3, triangles.size()) > bvh::kMaxIndex) throw Error(fmt::format("a mesh has at most {} triangles", bvh::kMaxIndex));
+    if (max(points.size() / 3, triangles.size()) > bvh::kMaxIndex)
+        throw Error(fmt::format("a mesh has at most {} triangles", bvh::kMaxIndex));
     if (!indexed && (!triangles.empty() || points.size() % 3 != 0)) {
-        throw Error(fmt::format("a mesh that is not indexed needs three points a triangle and no indices, but has {} points and {} indexed triangles",
-                                points.size(), triangles.size()));
+        throw Error(
+            fmt::format("a mesh that is not indexed needs three points a triangle and no indices, but has {} points "
+                        "and {} indexed triangles",
+                        points.size(), triangles.size()));
     }
     for (const Triangle& corners : triangles) {
         if (maxComponent(corners) < points.size()) continue;
-        throw Error(fmt::format("triangle {} uses point {}, but there are {} points", &corners - triangles.data(), maxComponent(corners), points.size()));
+        throw Error(fmt::format("triangle {} uses point {}, but there are {} points", &corners - triangles.data(),
+                                maxComponent(corners), points.size()));
     }
     if (!sources.empty() && sources.size() != triangleCount()) {
         throw Error(fmt::format("there are {} triangles but {} sources", triangleCount(), sources.size()));
@@ -57,10 +61,12 @@ void Mesh::validate() const {
 void Mesh::validateAttributes(std::span<const Attribute> candidates) const {
     const std::array<size_t, 5> countByRate{1, triangleCount(), points.size(), size_t{3} * triangleCount(), 0};
     for (const Attribute& attribute : candidates) {
-        if (attribute.rate == Rate::Instance) throw Error(fmt::format("attribute '{}' is per instance, so it belongs to an appearance", attribute.name));
+        if (attribute.rate == Rate::Instance)
+            throw Error(fmt::format("attribute '{}' is per instance, so it belongs to an appearance", attribute.name));
         const size_t needed = countByRate[static_cast<size_t>(attribute.rate)] * attribute.components;
         if (attribute.values.size() != needed) {
-            throw Error(fmt::format("attribute '{}' has {} numbers, but the mesh needs {}", attribute.name, attribute.values.size(), needed));
+            throw Error(fmt::format("attribute '{}' has {} numbers, but the mesh needs {}", attribute.name,
+                                    attribute.values.size(), needed));
         }
     }
 }

@@ -3,8 +3,13 @@
 namespace rayloom {
 
 Scene::Scene(std::shared_ptr<Device> device)
-    : device_(std::move(device)), attributes_(*device_), textures_(*device_), materials_(*device_, textures_, attributes_),
-      geometry_(*device_, materials_, attributes_), lights_(*device_, textures_), links_(*device_) {}
+    : device_(std::move(device)),
+      attributes_(*device_),
+      textures_(*device_),
+      materials_(*device_, textures_, attributes_),
+      geometry_(*device_, materials_, attributes_),
+      lights_(*device_, textures_),
+      links_(*device_) {}
 
 void Scene::commit() {
     attributes_.flush();

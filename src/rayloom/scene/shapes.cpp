@@ -18,7 +18,8 @@ Mesh makeSphere(int levels) {
         std::vector<Triangle> finer;
         for (const Triangle t : mesh.triangles) {
             const Triangle middle{between(t.x, t.y), between(t.y, t.z), between(t.z, t.x)};
-            finer.insert(finer.end(), {middle, {t.x, middle.x, middle.z}, {t.y, middle.y, middle.x}, {t.z, middle.z, middle.y}});
+            finer.insert(finer.end(),
+                         {middle, {t.x, middle.x, middle.z}, {t.y, middle.y, middle.x}, {t.z, middle.z, middle.y}});
         }
         mesh.triangles = std::move(finer);
     }

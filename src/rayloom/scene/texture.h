@@ -29,7 +29,13 @@ struct alignas(16) TextureRecord {
 
     /// The next mip level. There is none after one of a single texel.
     HOST_DEVICE TextureRecord halved() const {
-        return {static_cast<char*>(texels) + bytes(), srgbTable, max(1, width / 2), max(1, height / 2), type, colorSpace, false};
+        return {static_cast<char*>(texels) + bytes(),
+                srgbTable,
+                max(1, width / 2),
+                max(1, height / 2),
+                type,
+                colorSpace,
+                false};
     }
 
     HOST_DEVICE Vec4 texel(int32_t x, int32_t y) const {
@@ -46,7 +52,9 @@ struct alignas(16) TextureRecord {
         Vec4 value{};
         if (type == TexelType::Short) {
             const uint64_t word = static_cast<const uint64_t*>(texels)[index];
-            const auto decode = [&](int shift) { return static_cast<float>(static_cast<uint16_t>(word >> shift)) * (1.0F / 65535.0F); };
+            const auto decode = [&](int shift) {
+                return static_cast<float>(static_cast<uint16_t>(word >> shift)) * (1.0F / 65535.0F);
+            };
             value = {decode(0), decode(16), decode(32), decode(48)};
         } else {
             value = static_cast<const Vec4*>(texels)[index];
@@ -58,7 +66,7 @@ struct alignas(16) TextureRecord {
     /// texels are no wider than `footprint`, a length in st.
     HOST_DEVICE Vec4 sample(Vec2 st, Wrap wrapS, Wrap wrapT, float footprint = 0) const {
         TextureRecord level = *this;
-        while (footprint * static_cast<float>(min(level.width, level.height) / 2) >= 1) level = level.halved();
+        while (footprint * static_cast<float>(min(level.width, level.height) >> 1) >= 1) level = level.halved();
         const Taps x = Taps::at(st.x, level.width, wrapS);
         const Taps y = Taps::at(st.y, level.height, wrapT);
         Vec4 sum{};
@@ -87,18 +95,21 @@ private:
             const auto below = static_cast<int32_t>(std::floor(position));
             const float fraction = position - static_cast<float>(below);
             const int32_t beforeFirst = wrap == Wrap::Repeat ? size - 1 : 0;
-            return {below < 0 ? beforeFirst : below, below + 1 == size ? size - 1 - beforeFirst : below + 1, 1.0F - fraction, fraction};
+            return {below < 0 ? beforeFirst : below, below + 1 == size ? size - 1 - beforeFirst : below + 1,
+                    1.0F - fraction, fraction};
         }
     };
 };
 static_assert(sizeof(TextureRecord) == 32);
 
 /// `TextureRecord::sample` for a texture or a set of tiles. Where there is no tile, it is opaque black.
-HOST_DEVICE Vec4 sampleTexture(const TextureRecord* textures, TextureId id, Vec2 st, Wrap wrapS, Wrap wrapT, float footprint) {
+HOST_DEVICE Vec4 sampleTexture(const TextureRecord* textures, TextureId id, Vec2 st, Wrap wrapS, Wrap wrapT,
+                               float footprint) {
     if (const TextureRecord& set = textures[indexOf(id)]; set.tiled) {
         const Vec2 tile{std::floor(st.x), std::floor(st.y)};
         const bool inside = tile.x >= 0 && tile.x < kTilesASide && tile.y >= 0 && tile.y < kTilesASide;
-        id = inside ? static_cast<const TextureId*>(set.texels)[static_cast<int>(tile.y * kTilesASide + tile.x)] : TextureId::None;
+        id = inside ? static_cast<const TextureId*>(set.texels)[static_cast<int>(tile.y * kTilesASide + tile.x)]
+                    : TextureId::None;
         if (id == TextureId::None) return {0, 0, 0, 1};
         st = st - tile;
         wrapS = wrapT = Wrap::Clamp;
@@ -116,20 +127,24 @@ struct HalveTexture {
         const auto y = static_cast<int32_t>(i / to.width);
         // With an odd size, a texel covers parts of three.
         const auto share = [](int32_t cell, int32_t cells, int32_t texel, int32_t texels) {
-            return static_cast<float>(min(int64_t{cell + 1} * texels, int64_t{texel + 1} * cells) - max(int64_t{cell} * texels, int64_t{texel} * cells)) /
+            return static_cast<float>(min(int64_t{cell + 1} * texels, int64_t{texel + 1} * cells) -
+                                      max(int64_t{cell} * texels, int64_t{texel} * cells)) /
                    static_cast<float>(texels);
         };
         Vec4 mean{};
         for (int32_t row = 2 * y; row < min(from.height, 2 * y + 2 + from.height % 2); ++row) {
             for (int32_t column = 2 * x; column < min(from.width, 2 * x + 2 + from.width % 2); ++column) {
-                mean = mean + from.texel(column, row) * (share(x, to.width, column, from.width) * share(y, to.height, row, from.height));
+                mean = mean + from.texel(column, row) *
+                                  (share(x, to.width, column, from.width) * share(y, to.height, row, from.height));
             }
         }
-        if (to.colorSpace == ColorSpace::Srgb) mean = {linearToSrgb(mean.x), linearToSrgb(mean.y), linearToSrgb(mean.z), mean.w};
+        if (to.colorSpace == ColorSpace::Srgb)
+            mean = {linearToSrgb(mean.x), linearToSrgb(mean.y), linearToSrgb(mean.z), mean.w};
 
         const auto pack = [&](int bits) {
             uint64_t word = 0;
-            for (int channel = 0; channel < 4; ++channel) word |= uint64_t{quantize(mean[channel], bits)} << bits * channel;
+            for (int channel = 0; channel < 4; ++channel)
+                word |= uint64_t{quantize(mean[channel], bits)} << bits * channel;
             return word;
         };
         switch (to.type) {

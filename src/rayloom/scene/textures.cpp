@@ -10,7 +10,8 @@ namespace {
 template <class T> void uploadAsRgba(const Image& image, T opaque, Buffer<std::byte>& target) {
     const size_t count = static_cast<size_t>(image.width) * image.height;
     if (image.channels < 1 || image.channels > 4 || image.texels.size() != count * image.channels * sizeof(T)) {
-        throw Error(fmt::format("{} bytes do not make a texture of {}x{} with {} channels", image.texels.size(), image.width, image.height, image.channels));
+        throw Error(fmt::format("{} bytes do not make a texture of {}x{} with {} channels", image.texels.size(),
+                                image.width, image.height, image.channels));
     }
     const auto* in = reinterpret_cast<const T*>(image.texels.data());
     const int step = image.channels < 3 ? 0 : 1;
@@ -25,7 +26,9 @@ template <class T> void uploadAsRgba(const Image& image, T opaque, Buffer<std::b
     target.upload(std::as_bytes(std::span(rgba)));
 }
 
-std::string keyOf(const std::string& file, ColorSpace colorSpace) { return (colorSpace == ColorSpace::Srgb ? "srgb " : "linear ") + file; }
+std::string keyOf(const std::string& file, ColorSpace colorSpace) {
+    return (colorSpace == ColorSpace::Srgb ? "srgb " : "linear ") + file;
+}
 
 size_t bytesWithMips(TextureRecord level) {
     size_t bytes = level.bytes();
@@ -49,7 +52,8 @@ TextureId Textures::add(const std::string& file, ColorSpace colorSpace, const st
     return ids_.acquire(keyOf(file, colorSpace), [&](TextureId id) {
         const Image image = load();
         if (min(image.width, image.height) < 1 || max(image.width, image.height) > Image::kMostTexelsASide) {
-            throw Error(fmt::format("a texture is 1 to {} texels a side, not {}x{}", Image::kMostTexelsASide, image.width, image.height));
+            throw Error(fmt::format("a texture is 1 to {} texels a side, not {}x{}", Image::kMostTexelsASide,
+                                    image.width, image.height));
         }
         TextureRecord record{nullptr, srgbTable_.data(), image.width, image.height, image.type, colorSpace, false};
         Buffer<std::byte> bytes(*device_, bytesWithMips(record));
@@ -71,12 +75,13 @@ TextureId Textures::addTiles(const std::array<TextureId, size_t{kTilesASide} * k
         require(tile);
         if (tile != TextureId::None && record(tile).tiled) throw Error("a set of tiles cannot be a tile");
     }
-    return ids_.acquire("tiles " + std::string(reinterpret_cast<const char*>(tiles.data()), sizeof tiles), [&](TextureId id) {
-        Buffer<std::byte> bytes(*device_, std::as_bytes(std::span(tiles)));
-        const TextureRecord set{.texels = bytes.data(), .tiled = true};
-        store(id, set, {std::move(bytes), {tiles.begin(), tiles.end()}});
-        for (const TextureId tile : tiles) hold(tile);
-    });
+    return ids_.acquire("tiles " + std::string(reinterpret_cast<const char*>(tiles.data()), sizeof tiles),
+                        [&](TextureId id) {
+                            Buffer<std::byte> bytes(*device_, std::as_bytes(std::span(tiles)));
+                            const TextureRecord set{.texels = bytes.data(), .tiled = true};
+                            store(id, set, {std::move(bytes), {tiles.begin(), tiles.end()}});
+                            for (const TextureId tile : tiles) hold(tile);
+                        });
 }
 
 void Textures::store(TextureId id, TextureRecord record, Storage storage) {
@@ -85,7 +90,9 @@ void Textures::store(TextureId id, TextureRecord record, Storage storage) {
     records_.edit(indexOf(id)) = record;
 }
 
-bool Textures::contains(const std::string& file, ColorSpace colorSpace) const { return ids_.contains(keyOf(file, colorSpace)); }
+bool Textures::contains(const std::string& file, ColorSpace colorSpace) const {
+    return ids_.contains(keyOf(file, colorSpace));
+}
 
 void Textures::hold(TextureId id) {
     if (id != TextureId::None) ids_.hold(id);

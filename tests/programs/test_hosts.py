@@ -1,0 +1,54 @@
+"""The plugin inside OpenUSD's own programs."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+needs_display = pytest.mark.skipif(not shutil.which("xvfb-run"), reason="needs xvfb-run and a software OpenGL")
+XVFB = ("xvfb-run", "--auto-servernum", "--server-args=-screen 0 1280x900x24")
+
+
+def assert_shows_the_cubes(pixel):
+    red, green = pixel(0.22, 0.22), pixel(0.78, 0.5)
+    assert red[0] > 2 * red[1] + 20 and green[1] > 2 * green[0] + 20, (red, green)
+
+
+@pytest.mark.parametrize("display", [False, pytest.param(True, marks=needs_display)])
+def test_usdrecord_renders_with_the_plugin(run, scene, read_png, tmp_path, display):
+    command = (*XVFB, "usdrecord") if display else ("usdrecord", "--disableGpu")
+    result = run(*command, "--renderer", "Rayloom", "--camera", "Front", "--imageWidth", 64, scene, "out.png")
+    assert "Rayloom" in result.stdout
+    assert_shows_the_cubes(read_png(tmp_path / "out.png"))
+
+
+@needs_display
+def test_usdview_converges_picks_and_follows_an_edit(run, scene, read_png, tmp_path):
+    script = Path(__file__).with_name("in_usdview.py")
+    result = run(*XVFB, "testusdview", "--testScript", script, "--renderer", "Rayloom", "--camera", "Front", scene)
+    assert "picked /Red, /Green and nothing" in result.stdout
+    assert_shows_the_cubes(read_png(tmp_path / "before.png"))
+    assert read_png(tmp_path / "after.png")(0.78, 0.5)[2] > 100 > read_png(tmp_path / "after.png")(0.78, 0.5)[1]
+
+
+@needs_display
+def test_view_starts_usdview_with_this_renderer(run, scene):
+    result = run(
+        *XVFB, "env", "-u", "PXR_PLUGINPATH_NAME", "TF_DEBUG=PLUG_LOAD", "rayloom", "view", scene, "--quitAfterStartup"
+    )
+    assert "hdRayloom" in result.stdout
+
+
+@pytest.mark.parametrize(("complexity", "corner_is_covered"), [("low", True), ("high", False)])
+def test_a_hosts_complexity_subdivides(run, scene, read_png, tmp_path, complexity, corner_is_covered):
+    cage = """def Mesh "Cage" {
+        int[] faceVertexCounts = [4]
+        int[] faceVertexIndices = [0, 1, 2, 3]
+        point3f[] points = [(-1, -1, 7), (1, -1, 7), (1, 1, 7), (-1, 1, 7)]
+        token interpolateBoundary = "edgeOnly"
+    }"""
+    scene.write_text(scene.read_text() + cage)
+    view = ("--camera", "Front", "--imageWidth", 64, "--complexity", complexity)
+    run("usdrecord", "--disableGpu", "--renderer", "Rayloom", *view, scene, "out.png")
+    pixel = read_png(tmp_path / "out.png")
+    assert pixel(0.5, 0.5)[0] > 0 and (pixel(0.88, 0.88)[0] > 0) == corner_is_covered

@@ -1,0 +1,87 @@
+"""Runs the formatters and linters over the whole checkout."""
+
+import argparse
+import json
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+CHECKOUT = Path(__file__).resolve().parent.parent
+BUILD = CHECKOUT / "build/dev"
+CUDA = Path(sys.prefix) / "targets/x86_64-linux"
+
+Command = Sequence[str | Path]
+
+
+def sources(*suffixes: str) -> list[Path]:
+    folders = ("src", "bench", "tests")
+    return sorted(file for folder in folders for file in (CHECKOUT / folder).rglob("*") if file.suffix in suffixes)
+
+
+def passes(command: Command) -> bool:
+    result = subprocess.run(command, cwd=CHECKOUT, capture_output=True, text=True, check=False)
+    if result.returncode != 0:
+        print(result.stdout + result.stderr, flush=True)
+    return result.returncode == 0
+
+
+def preprocessor_flags(command: str) -> list[str]:
+    """Those that clang understands as GCC and nvcc do."""
+    words = shlex.split(command.replace("-isystem ", "-isystem"))
+    return [word for word in words if word.startswith(("-I", "-D", "-isystem"))]
+
+
+def tidy_commands(scratch: Path) -> list[Command]:
+    """One for each folder, with its files as one unit: most of clang-tidy's time goes into the headers they share."""
+    compiled = json.loads((BUILD / "compile_commands.json").read_text())
+    flags = {Path(entry["file"]): preprocessor_flags(entry["command"]) for entry in compiled}
+    units: dict[str, list[Path]] = {}
+    for file in sources(".cpp", ".cu"):
+        units.setdefault("kernels.cu" if file.suffix == ".cu" else f"{file.parent.name}.cpp", []).append(file)
+
+    toolchain = [f"--target={os.environ['HOST']}", f"--sysroot={os.environ['CONDA_BUILD_SYSROOT']}"]
+    toolchain += [f"--gcc-toolchain={sys.prefix}", "-std=c++20", "-march=x86-64-v2", "-Wno-everything"]
+    commands: list[Command] = []
+    for name, files in sorted(units.items(), key=lambda unit: -len(unit[1])):
+        unit = scratch / name
+        unit.write_text("".join(f'#include "{file}" // NOLINT\n' for file in files))
+        own = list(dict.fromkeys(flag for file in files for flag in flags[file]))
+        if unit.suffix == ".cu":
+            own += [f"--cuda-path={CUDA}", "--cuda-device-only", "--cuda-gpu-arch=sm_90", "-nocudalib"]
+            own += ["-Xclang", "-target-sdk-version=12.9"]  # The newest that clang knows.
+            # Clang includes this cuRAND header in all CUDA code. Nothing here uses it, so it is not installed.
+            (scratch / "curand_mtgp32_kernel.h").touch()
+            own.append(f"-I{scratch}")
+        commands.append(
+            ["clang-tidy", "--quiet", f"--config-file={CHECKOUT}/.clang-tidy", unit, "--", *toolchain, *own]
+        )
+    return commands
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--fix", action="store_true", help="only format, in place")
+    code = sources(".h", ".cpp", ".cu", ".cuh")
+    if parser.parse_args().fix:
+        fixers: list[Command] = [["clang-format", "-i", *code], ["ruff", "format"], ["ruff", "check", "--fix"]]
+        return sum(not passes(command) for command in fixers)
+
+    quick: list[Command] = [
+        ["clang-format", "--dry-run", "-Werror", *code],
+        ["ruff", "check"],
+        ["ruff", "format", "--check"],
+        ["mypy"],
+    ]
+    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(os.cpu_count()) as pool:
+        results = list(pool.map(passes, tidy_commands(Path(scratch)) + quick))
+    print(f"lint: {sum(results)} of {len(results)} checks are clean")
+    return 0 if all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
