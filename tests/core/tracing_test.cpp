@@ -202,8 +202,11 @@ TEST_P(Tracing, ATreeDeeperThanTheStackLosesNoHit) {
     const Buffer<bvh::Instance> instances(device(), std::array{bvh::Instance{.root = 0}});
 
     addObject(scene(), soup);
-    const std::vector<Ray> rays = randomRays(random, 500, 1);
-    ASSERT_TRUE(matchesBruteForce(scene(), rays));
+    const std::vector<Ray> deepRays = randomRays(random, 500, 1);
+    ASSERT_TRUE(matchesBruteForce(scene(), deepRays));
+    // Among enough rays that miss for a GPU to use its persistent warps.
+    std::vector<Ray> rays(400 * deepRays.size(), Ray{{9, 9, 9}, 0, {1, 0, 0}});
+    for (const Ray& ray : deepRays) rays[random.below(rays.size())] = ray;
     const std::vector<Hit> expected = intersect(scene(), rays);
     for (const uint32_t root : {kDepth, kDepth + 1}) {
         const bvh::TreesView trees{deviceNodes.data(), deviceLinks.data(), devicePairs.data(), instances.data(), root,

@@ -43,7 +43,7 @@ def test_frames_are_numbered_and_only_the_top_level_is_updated(run, scene, read_
     assert read_png(tmp_path / "f_0003.png")(0.22, 0.78)[1] < 100
     stats = json.loads((tmp_path / "stats.json").read_text())
     assert stats["builds"]["blas_builds"] == 2
-    assert {"open", "sync", "textures", "upload", "build", "render", "write"} <= stats["stages_ms"].keys()
+    assert {"open", "sync", "materials", "upload", "build", "render", "write"} <= stats["stages_ms"].keys()
     assert 0 < sum(stats["stages_ms"].values()) <= stats["total_ms"]
 
 

@@ -48,6 +48,7 @@ void collapseTrees(Device& device, const BuildInput& input, const SortedItems& o
     const Buffer<uint32_t> ranks(device, binary.links.size());
     launch(device, "bvh/collapse", ranks.size(), MarkWideNodes{binary.links.data(), ranks.data()});
     device.named("bvh/compact", [&] { device.exclusiveScan(ranks.span()); });
+    if (!compact) device.fill(target.nodes + target.range.first, 0, target.range.count * sizeof(Node));
     device.fill(target.links + target.range.first, 0xff, target.range.count * sizeof(NodeLink));
     launch(device, "bvh/emit", input.items.size(),
            EmitWideNodes{input.items.data(), input.batch, order.sorted.values, binary.nodes.data(), binary.links.data(),

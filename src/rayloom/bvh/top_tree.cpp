@@ -24,6 +24,8 @@ void Trees::reserveTop() {
     if (capacity == topNodes_.count) return;
     nodes_.release(std::exchange(topNodes_, {}));
     topNodes_ = nodes_.allocate(capacity);
+    // Part of the range stays unused, but is copied along whenever the buffers move.
+    device_->fill(nodes_.data() + topNodes_.first, 0, capacity * sizeof(Node));
     device_->fill(nodes_.data<NodeLink>() + topNodes_.first, 0xff, capacity * sizeof(NodeLink));
 }
 

@@ -88,7 +88,6 @@ public:
 
     /// Gives back unused memory at the end, if there is more of it than growing leaves.
     void trim() {
-        flush();
         if (capacity_ > size_t{end()} + end() / 4) reallocate(end(), end());
     }
 
@@ -98,6 +97,7 @@ public:
 
 private:
     void reallocate(size_t capacity, size_t kept) {
+        flush();
         capacity_ = min(capacity_, capacity);  // Stays true of every array if one of them fails to move.
         std::apply([&](auto&... buffer) { (buffer.reallocate(*device_, capacity, kept), ...); }, buffers_);
         capacity_ = capacity;

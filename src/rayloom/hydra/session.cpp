@@ -98,7 +98,7 @@ void Session::commit(const Options& options, const PassFilter& filter) {
     materials_.commit(*scene_, paths_, warnings_);
     for (LightPrim* light : paths_.sorted(dirtyLights_, std::mem_fn(&LightPrim::GetId))) light->apply(*this);
     dirtyLights_ = {};
-    timings_["textures"] += watch.lap();
+    timings_["materials"] += watch.lap();
 
     tbb::parallel_for_each(shapes, std::mem_fn(&Shape::prepare));
     timings_["tessellate"] += watch.lap();

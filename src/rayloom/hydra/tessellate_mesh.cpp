@@ -87,7 +87,10 @@ Tessellation tessellate(const HdMeshTopology& topology, const TessellationInput&
     if (normals) {
         polygons.primvars.push_back(*std::move(normals));
     } else if (smooth) {
-        addSmoothNormals(polygons, refined && !(tags.GetCreaseIndices().empty() && tags.GetCornerIndices().empty()));
+        // Each level wears a crease down by one, and one that is worn away is shaded as the curve that it has become.
+        const auto isSharp = [&](float sharpness) { return sharpness >= static_cast<float>(input.refineLevel); };
+        addSmoothNormals(polygons, refined && (std::ranges::any_of(tags.GetCreaseWeights(), isSharp) ||
+                                               std::ranges::any_of(tags.GetCornerWeights(), isSharp)));
     }
     return {triangulate(std::move(polygons), topology.GetOrientation() == HdTokens->leftHanded)};
 }
