@@ -58,6 +58,7 @@ TEST_P(DeviceLayer, AnArenaKeepsItsContentsAsItGrowsAndReusesWhatIsFreed) {
         live.push_back(arena.allocate(1 + random.below(100)));
         arena.upload(std::vector(live.back().count, live.back().first), live.back().first);
     }
+    arena.flush();
     arena.trim();
     EXPECT_LT(arena.end(), 40 * 100);
     for (const Range range : live)
