@@ -11,7 +11,8 @@ import tempfile
 from pathlib import Path
 
 MOST_BYTES = 25 << 20
-COMPRESSOR = "xz --threads=0 --block-size=80MiB --x86 --lzma2=preset=9,nice=128"
+# One block, with a window over the whole archive: slower, but the libraries have much in common.
+COMPRESSOR = "xz --threads=1 --x86 --lzma2=preset=9,nice=128,dict=128MiB"
 ENVIRONMENT = Path(sys.prefix)
 CHECKOUT = Path(__file__).resolve().parent.parent
 
@@ -75,7 +76,7 @@ def bundle(build: Path, archive: Path) -> None:
         make_relocatable(root)
 
         packed = Path(scratch) / archive.name
-        output_of("tar", "-c", "-I", COMPRESSOR, "-f", packed, "-C", scratch, root.name)
+        output_of("tar", "-c", "--sort=name", "-I", COMPRESSOR, "-f", packed, "-C", scratch, root.name)
         size = packed.stat().st_size
         if size > MOST_BYTES:
             sys.exit(f"the bundle takes {size / 2**20:.1f} MiB, and the limit is {MOST_BYTES >> 20}")

@@ -31,9 +31,9 @@ protected:
     }
 
     /// Of a white Lambert plane z = 0, at the origin: pi times its radiance.
-    float irradiance() {
+    float irradiance(uint32_t bounces = 1) {
         addObject(scene(), makeSquare(100), AffineD::identity(), look({kWhiteLambert}));
-        const float radiance = mean(Camera::lookingAt({}, {0, 0.05F, 0.1F}, 0.5F, 1), 1).y;
+        const float radiance = mean(Camera::lookingAt({}, {0, 0.05F, 0.1F}, 0.5F, 1), bounces).y;
         clearScene();
         return kPi * radiance;
     }
@@ -196,6 +196,40 @@ TEST_P(Rendering, ACutOutLetsItsShareOfLightThroughToItsShadow) {
         addObject(scene(), makeSquare(), AffineD::translating({0, 0, 1}), look(material));
         EXPECT_NEAR(irradianceFrom({.kind = LightKind::Distant, .angle = 0}), share, 0.01);
     }
+}
+
+TEST_P(Rendering, SunAndPointLightsShineThroughClearSheets) {
+    const auto addSheets = [&] {
+        for (const double height : {0.5, 1.5}) {
+            addObject(scene(), makeSquare(100), AffineD::translating({0, 0, height}),
+                      look({{.roughness = 0, .clearcoat = 1, .opacity = 0}}));
+        }
+    };
+    // Head on, the coat and the base of each sheet both reflect 4%.
+    const float share = square(square(0.96F));
+    addSheets();
+    EXPECT_WITHIN_1_PERCENT(irradianceFrom({.kind = LightKind::Distant, .normalize = true}), share);
+    addSheets();
+    EXPECT_WITHIN_1_PERCENT(irradianceFrom({.kind = LightKind::Point, .emission = {16, 16, 16}}), share);
+}
+
+TEST_P(Rendering, LightsThatPathsAlsoFindCountOnceThroughSheets) {
+    // An index of 1 reflects nothing, and the coat keeps the sheets from being cut-outs.
+    const auto throughSheets = [&] {
+        for (const double height : {0.5, 1.5}) {
+            addObject(scene(), makeSquare(100), AffineD::translating({0, 0, height}),
+                      look({{.clearcoat = 1, .opacity = 0, .ior = 1}}));
+        }
+        return irradiance(3);
+    };
+    const AffineD above = AffineD::translating({0, 0, 2});
+    scene().lights().add({.kind = LightKind::Rect, .transform = above, .width = 6, .height = 4});
+    EXPECT_WITHIN_1_PERCENT(throughSheets(), rectIrradiance(3, 2, 2));
+    addObject(scene(), makeSquare(), above * AffineD::scaling({3, 2, 1}),
+              look({{.diffuse = {}, .emissive = {1, 1, 1}, .ior = 1}}));
+    EXPECT_WITHIN_1_PERCENT(throughSheets(), rectIrradiance(3, 2, 2));
+    scene().lights().addEnvironment({});
+    EXPECT_WITHIN_1_PERCENT(throughSheets(), kPi);
 }
 
 TEST_P(Rendering, NothingShadowsItselfAtAnyScaleOrDistance) {

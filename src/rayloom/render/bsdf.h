@@ -131,6 +131,8 @@ public:
         return {in, 0, in.z > 0};
     }
 
+    HOST_DEVICE float passing() const { return passing_; }
+
     /// The far side's index over the near side's.
     HOST_DEVICE float eta() const { return eta_; }
 
@@ -212,6 +214,9 @@ public:
         if (!(found.pdf > 0)) return {};
         return {in, found.value / found.pdf, found.pdf, chosen.in.z < 0 ? lobes_.eta() : 1};
     }
+
+    /// The share of light that passes straight through.
+    HOST_DEVICE float passing() const { return lobes_.passing(); }
 
 private:
     /// Bends a shading normal that faces away from `out` until it no longer does.

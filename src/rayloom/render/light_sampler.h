@@ -77,9 +77,10 @@ public:
     }
 
     /// The density with which `sample` would have found a hit on an emissive object.
-    HOST_DEVICE float densityOf(const Ray& ray, const Hit& hit, const SurfacePoint::Shape& shape) const {
+    HOST_DEVICE float densityOf(const Hit& hit, const SurfacePoint::Shape& shape, Vec3 direction,
+                                float distance) const {
         return sourceChance(lights_.firstSourceOf[indexOf(hit.object)] + hit.triangle) *
-               triangleDensity(shape, ray.direction, hit.t);
+               triangleDensity(shape, direction, distance);
     }
 
 private:

@@ -1,8 +1,8 @@
 // One step of a path: the light found along a ray, a light sample, and the next ray.
 #pragma once
 
-#include "rayloom/render/bsdf.h"
 #include "rayloom/render/camera.h"
+#include "rayloom/render/encounter.h"
 #include "rayloom/render/light_sampler.h"
 
 namespace rayloom {
@@ -70,33 +70,29 @@ struct PathTracer {
         return {Vec3::all(1.0F), kInfinity, path, 1, Membership::None, 0};
     }
 
-    /// `depth` is 0 for the camera's ray.
+    /// `depth` is 0 for the camera's ray. A negative `ray.tMin` is where the path last turned, before any sheets.
     HOST_DEVICE Bounce shade(const Ray& ray, const Hit& hit, const PathState& state, uint32_t depth) const {
         const LightSampler lights(scene);
+        // Lights are weighed from that turn, as light sampling saw them.
+        const float behind = max(0.0F, -ray.tMin);
+        const float distance = behind + hit.t;
+        const Ray leg{ray.origin - ray.direction * behind, std::fabs(ray.tMin), ray.direction, behind + ray.tMax};
         Bounce bounce{.emitted =
-                          state.throughput * lights.emittedAlong(ray, hit.t, state.pdf, state.links, depth == 0)};
+                          state.throughput * lights.emittedAlong(leg, distance, state.pdf, state.links, depth == 0)};
         if (!hit.found()) return bounce;
 
         const SurfacePoint point(scene, hit);
         const SurfacePoint::Shape shape = point.shape();
         const Material& material = point.material();
         const float coneWidth = coneWidthAt(hit.t, state, depth);
-        SurfaceInputs inputs = point.inputs(material, square(coneWidth) / shape.area);
+        const SurfaceInputs inputs = point.inputs(material, square(coneWidth) / shape.area);
         if (maxComponent(inputs.emissive) > 0) {
-            bounce.emitted +=
-                state.throughput * inputs.emissive * misWeight(state.pdf, lights.densityOf(ray, hit, shape));
+            bounce.emitted += state.throughput * inputs.emissive *
+                              misWeight(state.pdf, lights.densityOf(hit, shape, ray.direction, distance));
         }
         if (depth >= mostBounces) return bounce;
 
-        // A cut-out has had its say in traversal. A varying opacity is taken for a picture on a sheet.
-        if (material.cutsOut()) inputs.opacity = 1;
-        const SurfaceKind kind{.specularWorkflow = material.specularWorkflow,
-                               .solid = inputs.opacity < 1 && material.map(Input::Opacity).texture == TextureId::None &&
-                                        (point.mesh().closedSubsets >> point.source().subset % 32 & 1) != 0,
-                               .seenFromFront = dot(ray.direction, shape.normal) < 0};
-        const float side = kind.seenFromFront ? 1 : -1;
-        const Bsdf bsdf(inputs, kind, albedo, -ray.direction, shape.normal * side,
-                        point.shadingNormal(shape, material, inputs.normal) * side);
+        const Bsdf bsdf = bsdfAt(point, shape, material, inputs, albedo, ray.direction);
 
         Sampler sampler = samplerFor(state.path, depth);
         const Sampler::Bits choices = sampler.nextBits();
@@ -108,6 +104,12 @@ struct PathTracer {
         continuePath(bounce, bsdf.sample(unitFloat(choices.y), sampler.next()), shape, state, depth, roulette.y);
         bounce.next.links = point.object().links;
         bounce.next.coneWidth = coneWidth;
+        // Passing through a sheet is no turn: light sampling reaches what lies beyond it too.
+        if (bounce.next.pdf == kInfinity && state.pdf < kInfinity) {
+            bounce.next.pdf = state.pdf;
+            bounce.next.links = state.links;
+            bounce.nextRay.tMin = -distance;
+        }
         return bounce;
     }
 

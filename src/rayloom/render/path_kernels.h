@@ -64,10 +64,11 @@ template <bool Filters> struct ExtendJob : QueueJob<PathState, Filters> {
 template <bool Filters> struct ShadowJob : QueueJob<ShadowPayload, Filters> {
     static constexpr HitMode kMode = HitMode::Any;
 
+    AlbedoTable albedo;
     Vec4* sums;
 
     HOST_DEVICE bool accepts(uint32_t i, const Hit& hit) const {
-        return castsShadow(this->scene, hit, this->queue.payloads[i].shadowing);
+        return castsShadow(this->scene, albedo, this->ray(i), hit, this->queue.payloads[i].shadowing);
     }
 
     HOST_DEVICE void finish(uint32_t i, const Hit& hit) const {
@@ -129,7 +130,7 @@ struct FinishPaths {
             const Bounce bounce = tracer.shade(ray, hit, state, depth);
             addEmitted(sum, bounce, hit, depth);
             const auto shadows = [&](const Hit& blocker) {
-                return castsShadow(tracer.scene, blocker, bounce.shadowing);
+                return castsShadow(tracer.scene, tracer.albedo, bounce.shadowRay, blocker, bounce.shadowing);
             };
             if (bounce.needsShadowRay() &&
                 !bvh::traceRay<HitMode::Any>(tracer.scene.trees, bounce.shadowRay, shadows).found())

@@ -74,13 +74,13 @@ void Renderer::addWave(uint32_t mostSamples) {
                     clamp(waveCapacity() / pixelCount(), 1U, mostSamples)};
     const PathTracer tracer{scene_->flat(),   {albedoTable_.data()}, camera_,           settings_.width,
                             settings_.height, settings_.seed,        settings_.bounces, wave};
-    tracer.scene.filtersHits ? traceWave<true>(tracer) : traceWave<false>(tracer);
+    traceWave(tracer);
     ++waves_;
     nextPixel_ = (nextPixel_ + wave.pixelCount) % pixelCount();
     if (nextPixel_ == 0) samples_ += wave.sampleCount;
 }
 
-template <bool Filters> void Renderer::traceWave(const PathTracer& tracer) {
+void Renderer::traceWave(const PathTracer& tracer) {
     Device& device = *device_;
     const uint32_t count = tracer.wave.size();
     const uint32_t queuedRays = min(settings_.queuedRays, min(settings_.bounces, kNone - 1) + 1);
@@ -97,13 +97,19 @@ template <bool Filters> void Renderer::traceWave(const PathTracer& tracer) {
     for (uint32_t depth = 0; depth < queuedRays; ++depth) {
         const RayQueue<ShadowPayload> shadowQueue = shadows.withSize(pathsAt(depth).size + 1);
         const RayOrder order = depth == 0 ? RayOrder::Coherent : RayOrder::Scattered;
-        bvh::trace(device, "render/extend", tracer.scene.trees, count, order,
-                   ExtendJob<Filters>{{tracer.scene, pathsAt(depth)}, hits.data()});
+        const auto extend = [&]<bool Filters>() {
+            bvh::trace(device, "render/extend", tracer.scene.trees, count, order,
+                       ExtendJob<Filters>{{tracer.scene, pathsAt(depth)}, hits.data()});
+        };
+        const auto shadow = [&]<bool Filters>() {
+            bvh::trace(device, "render/shadow", tracer.scene.trees, count, RayOrder::Scattered,
+                       ShadowJob<Filters>{{tracer.scene, shadowQueue}, tracer.albedo, sums.data()});
+        };
+        tracer.scene.filtersHits ? extend.operator()<true>() : extend.operator()<false>();
         launchGroups(
             device, "render/shade", count,
             ShadeHits{tracer, depth, pathsAt(depth), hits.data(), pathsAt(depth + 1), shadowQueue, sums.data()});
-        bvh::trace(device, "render/shadow", tracer.scene.trees, count, RayOrder::Scattered,
-                   ShadowJob<Filters>{{tracer.scene, shadowQueue}, sums.data()});
+        tracer.scene.filtersShadows ? shadow.operator()<true>() : shadow.operator()<false>();
     }
     if (queuedRays <= settings_.bounces)
         launch(device, "render/finish", count, FinishPaths{tracer, queuedRays, pathsAt(queuedRays), sums.data()});

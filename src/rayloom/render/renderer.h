@@ -63,7 +63,7 @@ private:
     uint32_t waveCapacity() const;
     void restartIfStale();
     void restart();
-    template <bool Filters> void traceWave(const PathTracer& tracer);
+    void traceWave(const PathTracer& tracer);
 
     const Scene* scene_;
     Device* device_;

@@ -81,9 +81,9 @@ public:
         SurfaceInputs values = material.inputs;
         for (uint32_t left = material.mapped; left != 0; left &= left - 1) {
             const auto input = static_cast<Input>(lowestBit(left));
-            // Emission stays sharp, to agree with what light sampling finds.
-            if (Vec3 value{}; read(material.map(input), value, input == Input::Emissive ? 0 : footprint))
-                values.set(input, value);
+            // These stay sharp, to agree with what light sampling finds.
+            const bool sharp = input == Input::Emissive || input == Input::Opacity;
+            if (Vec3 value{}; read(material.map(input), value, sharp ? 0 : footprint)) values.set(input, value);
         }
         return values.clamped();
     }
@@ -208,20 +208,6 @@ HOST_DEVICE float presenceAt(const FlatScene& scene, const Hit& hit) {
         return 1;
     const SurfacePoint point(scene, hit);
     return point.presence(point.material());
-}
-
-/// Decides at random, but always the same way for the same ray and triangle.
-HOST_DEVICE bool stopsRay(const FlatScene& scene, const Hit& hit) {
-    const float presence = presenceAt(scene, hit);
-    if (presence == 1) return true;
-    return unitFloat(hash(hash(hash(floatBits(hit.uv.x), floatBits(hit.uv.y)), floatBits(hit.t)),
-                          hash(indexOf(hit.object), hit.triangle))) < presence;
-}
-
-HOST_DEVICE bool castsShadow(const FlatScene& scene, const Hit& hit, LinkGroup shadowing) {
-    return (shadowing == LinkGroup::Everything ||
-            isMember(scene.linkRuns, scene.geometry.objects[indexOf(hit.object)].links, shadowing)) &&
-           stopsRay(scene, hit);
 }
 
 }  // namespace rayloom

@@ -122,7 +122,7 @@ struct alignas(16) Material {
     }
 
     /// Whether opacity is the chance that the surface is there at all. Without a highlight or a glow to
-    /// keep, transparency is the same thing, and shadow rays can then pass through as well.
+    /// keep, transparency is the same thing, and needs no shading.
     HOST_DEVICE bool cutsOut() const {
         const bool onlyDiffuse = inputs.ior == 1 && inputs.metallic == 0 && inputs.clearcoat == 0 &&
                                  !specularWorkflow && !emits() && !isMapped(Input::Ior) && !isMapped(Input::Metallic) &&

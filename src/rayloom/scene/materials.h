@@ -64,6 +64,7 @@ public:
     }
     MaterialId materialOf(AppearanceId id, uint32_t subset) const;
     bool anyCutsOut() const { return cutOutCount_ > 0; }
+    bool anyTransmits() const { return transmittingCount_ > 0; }
 
     const Material* materialData() const { return materials_.data(); }
     const AppearanceRecord* appearanceData() const { return appearances_.data(); }
@@ -88,6 +89,7 @@ private:
     Table<AppearanceRecord> appearances_;
     Arena<MaterialId> materialIds_;
     int64_t cutOutCount_ = 0;
+    int64_t transmittingCount_ = 0;
     Changes changes_;
 };
 

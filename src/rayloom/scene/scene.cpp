@@ -32,7 +32,8 @@ FlatScene Scene::flat() const {
             .textures = textures_.data(),
             .lights = lights_.view(),
             .linkRuns = links_.data(),
-            .filtersHits = materials_.anyCutsOut() || lights_.hasShadowLinks()};
+            .filtersHits = materials_.anyCutsOut(),
+            .filtersShadows = materials_.anyCutsOut() || materials_.anyTransmits() || lights_.hasShadowLinks()};
 }
 
 std::map<std::string, size_t> Scene::memory() const {

@@ -18,8 +18,10 @@ struct FlatScene {
     const TextureRecord* textures;
     LightsView lights;
     const LinkGroup* linkRuns;
-    /// Whether a ray may pass through some triangles: for cut-outs, or for shadow links.
+    /// Whether any ray may pass through some triangles: for cut-outs.
     bool filtersHits;
+    /// Whether a shadow ray may: for those, for sheets that let light through, or for shadow links.
+    bool filtersShadows;
 };
 
 /// An editable scene on one device. Edit its parts, then `commit`. An edit that throws changes nothing.

@@ -1,0 +1,51 @@
+// What becomes of a ray at a hit: whether it stops there, and how the surface scatters it.
+#pragma once
+
+#include "rayloom/render/bsdf.h"
+#include "rayloom/render/surface.h"
+
+namespace rayloom {
+
+/// For a ray that arrives along `direction`.
+HOST_DEVICE Bsdf bsdfAt(const SurfacePoint& point, const SurfacePoint::Shape& shape, const Material& material,
+                        SurfaceInputs inputs, const AlbedoTable& albedo, Vec3 direction) {
+    // A cut-out has had its say in traversal. A varying opacity is taken for a picture on a sheet.
+    if (material.cutsOut()) inputs.opacity = 1;
+    const SurfaceKind kind{.specularWorkflow = material.specularWorkflow,
+                           .solid = inputs.opacity < 1 && material.map(Input::Opacity).texture == TextureId::None &&
+                                    (point.mesh().closedSubsets >> point.source().subset % 32 & 1) != 0,
+                           .seenFromFront = dot(direction, shape.normal) < 0};
+    const float side = kind.seenFromFront ? 1 : -1;
+    return {inputs,
+            kind,
+            albedo,
+            -direction,
+            shape.normal * side,
+            point.shadingNormal(shape, material, inputs.normal) * side};
+}
+
+/// Decides at random, but always the same way for the same ray and triangle.
+HOST_DEVICE bool happens(float chance, const Hit& hit) {
+    return chance == 1 || unitFloat(hash(hash(hash(floatBits(hit.uv.x), floatBits(hit.uv.y)), floatBits(hit.t)),
+                                         hash(indexOf(hit.object), hit.triangle))) < chance;
+}
+
+HOST_DEVICE bool stopsRay(const FlatScene& scene, const Hit& hit) { return happens(presenceAt(scene, hit), hit); }
+
+/// A shadow ray passes through the holes of cut-outs, and through a sheet as often as a path does.
+HOST_DEVICE bool castsShadow(const FlatScene& scene, const AlbedoTable& albedo, const Ray& ray, const Hit& hit,
+                             LinkGroup shadowing) {
+    const ObjectRecord& object = scene.geometry.objects[indexOf(hit.object)];
+    if (shadowing != LinkGroup::Everything && !isMember(scene.linkRuns, object.links, shadowing)) return false;
+    if (!scene.filtersShadows) return true;
+    const AppearanceRecord& appearance = scene.appearances[indexOf(object.appearance)];
+    if (!appearance.cutsOut && !appearance.transmits) return true;
+
+    const SurfacePoint point(scene, hit);
+    const Material& material = point.material();
+    if (material.cutsOut() || material.isOpaque()) return happens(point.presence(material), hit);
+    return happens(
+        1.0F - bsdfAt(point, point.shape(), material, point.inputs(material), albedo, ray.direction).passing(), hit);
+}
+
+}  // namespace rayloom
