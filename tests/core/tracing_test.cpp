@@ -256,6 +256,16 @@ TEST_P(Tracing, BadTrianglesAndSingularTransformsHideNothingElse) {
     EXPECT_TRUE(matchesBruteForce(scene(), randomRays(random, 2000, 1e-4F)));
 }
 
+TEST_P(Tracing, AnInstanceIsBoundedTightlyHoweverFewChildrenItsRootHas) {
+    for (const Mesh& mesh : {makeSquare(), makeCube()}) {
+        const MeshId shared = geometry().addMesh(mesh);
+        for (const double x : {-500, 500}) geometry().addObject({shared, AffineD::translating({x, 500, 500})});
+    }
+    scene().commit();
+    const std::span<const Box> boxes = geometry().trees().instanceBounds();
+    for (const Box& box : download(device(), boxes.data(), 4)) EXPECT_NEAR(maxComponent(box.extent()), 2, 0.05);
+}
+
 TEST_P(Tracing, MoreThan65536InstancesKeepTheirIds) {
     const MeshId square = geometry().addMesh(makeSquare(0.4F));
     std::vector<Ray> rays;

@@ -90,7 +90,7 @@ using AffineD = AffineOf<double>;
 static_assert(sizeof(Affine) == 48);
 
 HOST_DEVICE Box transformBox(const Affine& transform, const Box& box) {
-    if (box.isEmpty()) return box;
+    if (box.isEmpty()) return Box::empty();
     const Vec3 center = transform.point(box.center());
     return Box{center, center}.padded(transform.reach(box.extent() * 0.5F));
 }
