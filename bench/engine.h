@@ -1,6 +1,8 @@
 // What is measured of a ray tracer. All times are medians, in milliseconds.
 #pragma once
 
+#include <optional>
+
 #include "rayloom/bvh/trace.h"
 #include "rayloom/render/camera.h"
 #include "rayloom/scene/scene.h"

@@ -4,6 +4,8 @@
 
 namespace rayloom::bench {
 
+inline constexpr float kAspect = 16.0F / 9.0F;
+
 /// A committed scene to be measured, from a USD file or made up.
 struct Subject {
     std::string name;
@@ -21,6 +23,7 @@ Subject loadSubject(const std::string& argument, const std::string& device);
 
 /// The generated scenes, for the help text.
 inline constexpr const char* kGeneratedScenes =
-    "torus (50M triangles), forest (1M instances), rocks (10,000 meshes) or cloth (2M triangles, deforming)";
+    "torus (50M triangles), forest (1M instances), rocks (10,000 meshes), cloth (2M triangles, deforming), street "
+    "(10,000 lights) or neon (1M emissive triangles)";
 
 }  // namespace rayloom::bench

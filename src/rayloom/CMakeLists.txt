@@ -7,6 +7,9 @@ add_library(rayloom SHARED ${core_sources})
 if(RAYLOOM_CUDA)
   file(GLOB cuda_sources CONFIGURE_DEPENDS device/*.cu bvh/*.cu scene/*.cu render/*.cu)
   target_sources(rayloom PRIVATE ${cuda_sources})
+  # Shading can spare the last two bits of a quotient or a root, and most of its instructions go to them.
+  set_source_files_properties(render/shade_kernels.cu render/restir_kernels.cu
+                              PROPERTIES COMPILE_OPTIONS "--prec-div=false;--prec-sqrt=false;--ftz=true")
 endif()
 target_include_directories(rayloom PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(rayloom PUBLIC RAYLOOM_CUDA=$<BOOL:${RAYLOOM_CUDA}>)

@@ -1,28 +1,12 @@
 // Pictures against closed forms.
-#include "rayloom/render/renderer.h"
 #include "rayloom/scene/shapes.h"
-#include "support/scenes.h"
+#include "support/pictures.h"
 
 namespace rayloom::test {
 namespace {
 
-constexpr SurfaceInputs kWhiteLambert{.diffuse = {1, 1, 1}, .ior = 1};
-
-class Rendering : public WithScene {
+class Rendering : public WithPictures {
 protected:
-    AppearanceId look(const Material& material) {
-        return scene().materials().addAppearance({.materials = {scene().materials().add(material)}});
-    }
-
-    std::vector<Vec4> picture(const Camera& camera, const RenderSettings& settings, uint32_t samples) {
-        scene().commit();
-        Renderer renderer(scene());
-        renderer.setView(camera, settings);
-        renderer.addSamples(samples);
-        const std::span<const Vec4> pixels = renderer.read<Vec4>(Aov::Color);
-        return {pixels.begin(), pixels.end()};
-    }
-
     Vec3 mean(const Camera& camera, uint32_t bounces = RenderSettings::kUnlimitedBounces) {
         Vec3d sum{};
         for (const Vec4 pixel : picture(camera, {.width = 16, .height = 16, .bounces = bounces}, 256))
@@ -51,13 +35,6 @@ protected:
             return a / std::hypot(a, height) * std::atan(b / std::hypot(a, height));
         };
         return 2 * (term(halfWidth, halfHeight) + term(halfHeight, halfWidth));
-    }
-
-    TextureId addTexture(int32_t width, int32_t height, const std::vector<float>& grey) {
-        const auto bytes = std::as_bytes(std::span(grey));
-        return scene().textures().add("test", ColorSpace::Linear, [&] {
-            return Image{width, height, 1, TexelType::Float, {bytes.begin(), bytes.end()}};
-        });
     }
 
     /// A little of everything.
@@ -186,6 +163,79 @@ TEST_P(Rendering, LightsOfAllKindsAddUp) {
     scene().lights().add(
         {.kind = LightKind::Point, .transform = AffineD::translating({0, 0, 1}), .emission = {2, 2, 2}});
     EXPECT_WITHIN_1_PERCENT(irradianceFrom({.kind = LightKind::Disk, .radius = 2}), 0.1 * kPi + 0.5 + 0.5 + kPi / 2);
+}
+
+TEST_P(Rendering, ThousandsOfLightsAndGlowingTrianglesAddUp) {
+    Random random(31);
+    double expected = 0;
+    for (int i = 0; i < 3000; ++i) {
+        const Vec3 place = random.point(20);
+        const float strength = std::exp2(random.between(-4, 4));
+        const Light lamp{.kind = i % 2 == 0 ? LightKind::Point : LightKind::Sphere,
+                         .transform = AffineD::translating(place.as<double>()),
+                         .emission = Vec3::all(strength),
+                         .normalize = true,
+                         .radius = 0.01F};
+        scene().lights().add(lamp);
+        expected += strength / 4 * max(0.0F, place.z) / std::pow(length(place), 3);
+    }
+    // Above all the lamps, so that it shadows none.
+    Mesh ceiling = makeTerrain(random, 100);
+    for (Vec3& point : ceiling.points) point = {30 * point.x, 30 * point.y, 25};
+    addObject(scene(), ceiling, AffineD::identity(), look({{.diffuse = {}, .emissive = {2, 2, 2}, .ior = 1}}));
+    EXPECT_WITHIN_1_PERCENT(irradiance(), expected + 2 * rectIrradiance(30, 30, 25));
+}
+
+TEST_P(Rendering, ATexturedGlowLightsByItsMeanThoughLittleOfItIsLit) {
+    // A stripe that is too thin for the light tree's guess to find.
+    std::vector<float> texels(64);
+    texels[20] = 64;
+    Material material{{.diffuse = {}, .ior = 1}};
+    material.setMap(Input::Emissive, {.texture = addTexture(64, 1, texels)});
+    Mesh square = makeSquare();
+    square.attributes.push_back({"st", Rate::Point, 2, {0, 0, 1, 0, 1, 1, 0, 1}});
+    addObject(scene(), square, AffineD::translating({0, 0, 20}), look(material));
+    EXPECT_NEAR(irradiance() / rectIrradiance(1, 1, 20), 1, 0.1);
+}
+
+TEST_P(Rendering, AHundredThousandSamplesLoseNoPrecision) {
+    const Vec3 radiance{0.1F, 1e-7F, 12345.678F};
+    scene().lights().addEnvironment({.radiance = radiance});
+    EXPECT_EQ(picture(sphereFiller, {.width = 2, .height = 2}, 100'000).back().xyz(), radiance);
+}
+
+TEST_P(Rendering, ANoiseLimitStopsWhereTheTrueErrorIsAboutThat) {
+    addObject(scene(), makeCube(), AffineD::scaling(Vec3d::all(4)), look({{.diffuse = {0.7F, 0.7F, 0.7F}}}));
+    addObject(scene(), makeCube(), AffineD::scaling(Vec3d::all(0.5)));
+    scene().lights().add(
+        {.kind = LightKind::Rect, .transform = AffineD::translating({0, 0, 3.9}), .width = 3, .height = 3});
+    const std::vector<Vec4> reference = picture(roomCamera, {.width = 24, .height = 24, .bounces = 3, .seed = 1}, 2048);
+    for (const RenderMode mode : {RenderMode::Path, RenderMode::Restir}) {
+        Renderer renderer(scene());
+        renderer.setView(roomCamera, {.width = 24, .height = 24, .bounces = 3, .mode = mode});
+        const StopRule rule{.noise = 0.05};
+        while (renderer.progress(rule) < 1) renderer.advance(rule);
+        double error = 0;
+        const std::span<const Vec4> pixels = renderer.read<Vec4>(Aov::Color);
+        for (size_t i = 0; i < pixels.size(); ++i) error += square(pixels[i].y / reference[i].y - 1) / (24 * 24);
+        EXPECT_LE(renderer.noise().value(), rule.noise);
+        EXPECT_NEAR(std::sqrt(error), 0.045, 0.015) << renderer.sampleCount();
+        EXPECT_EQ(renderer.tally().spoiledSamples, 0);
+    }
+}
+
+TEST_P(Rendering, EveryRayIsCounted) {
+    addObject(scene(), makeCube(), AffineD::identity(), look({kWhiteLambert}));
+    scene().lights().add({.kind = LightKind::Point});
+    scene().commit();
+    for (const uint32_t queuedRays : {0, 1, 12}) {
+        Renderer renderer(scene());
+        renderer.setView(Camera::lookingAt({1, 0, 0}, {}, 90, 1),
+                         {.width = 8, .height = 8, .bounces = 2, .queuedRays = queuedRays});
+        renderer.addSamples(4);
+        // From the camera, two bounces, and two shadow rays.
+        EXPECT_EQ(renderer.tally().rays, 8 * 8 * 4 * 5) << queuedRays;
+    }
 }
 
 TEST_P(Rendering, ACutOutLetsItsShareOfLightThroughToItsShadow) {

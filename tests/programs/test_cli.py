@@ -1,4 +1,5 @@
 import json
+import math
 import os
 import pty
 import resource
@@ -55,6 +56,60 @@ def test_a_terminal_gets_a_progress_bar_and_a_pipe_does_not(run, scene, tmp_path
     assert b"100%" in os.read(ours, 65536)
 
 
+@pytest.mark.parametrize(
+    ("flags", "linear"),
+    [
+        ("", 1),
+        ("--exposure -3", 0.5),
+        ("--exposure=-2 --tone reinhard", 0.5),
+        ("--tone reinhard", 0.8),
+        ("--exposure -3 --tone soft", 0.5),
+        ("--tone soft", 1 - 0.16 / 3.8),
+        ("--tone filmic", 2.4 * 6.054 / (2.4 * 6.422 + 0.14)),
+    ],
+)
+def test_exposure_and_tone_curves_map_a_radiance_of_four(run, scene, read_png, tmp_path, flags, linear):
+    scene.write_text(scene.read_text() + 'def DomeLight "Sky" {\n float inputs:intensity = 4\n}')
+    run("rayloom", "render", scene, "-o", "out.png", *flags.split(), *SMALL)
+    assert read_png(tmp_path / "out.png")(0.5, 0.95) == (round(255 * (1.055 * linear ** (1 / 2.4) - 0.055)),) * 3
+
+
+def test_a_limit_on_time_or_noise_takes_the_place_of_the_sample_count(run, scene, tmp_path):
+    def picture_with(*flags):
+        run("rayloom", "render", scene, "-o", "out.exr", "--size", "16x16", "--stats", "stats.json", *flags)
+        return json.loads((tmp_path / "stats.json").read_text())["picture"]
+
+    assert picture_with("--time-limit", "0.000001")["spp"] == 1
+    assert picture_with("--time-limit", "1000", "--spp", "5")["spp"] == 5
+    rough, fine = picture_with("--noise", "0.1"), picture_with("--noise", "0.001")
+    assert rough["noise"] <= 0.1 and fine["noise"] <= 0.001 and rough["spp"] < 128 < fine["spp"]
+    assert fine["spoiled_samples"] == 0 and fine["rays"] > 16 * 16 * fine["spp"]
+
+
+def test_ctrl_c_writes_the_picture_so_far_and_no_later_frame(scene, read_png, tmp_path):
+    command = [BUILD / "bin/rayloom", "render", scene, "-o", tmp_path / "f#.png", "--size", "32x32"]
+    with subprocess.Popen(
+        [*command, "--frames", "1:3", "--spp", "1000000000"],
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        assert process.stderr.readline().startswith("Rendering")
+        process.send_signal(signal.SIGINT)
+        message = process.communicate(timeout=60)[1]
+    assert process.returncode == 1 and "interrupted" in message and " spp)" in message
+    assert [file.name for file in tmp_path.glob("*.png")] == ["f1.png"]
+    assert read_png(tmp_path / "f1.png")(0.5, 0.95) == (255, 255, 255)
+
+
+def test_a_stage_with_an_unknown_mode_is_refused_unless_the_flag_overrides_it(run, scene):
+    settings = 'def RenderSettings "Settings" {\n token rayloom:mode = "bidirectional"\n}'
+    scene.write_text(scene.read_text().replace("(", '(\nrenderSettingsPrimPath = "/Settings"', 1) + settings)
+    message = run("rayloom", "render", scene, "-o", "out.png", *SMALL, status=1).stderr
+    assert "bidirectional" in message and "restir" in message
+    run("rayloom", "render", scene, "-o", "out.png", "--mode", "restir", *SMALL)
+
+
 def test_info_lists_cameras_counts_and_what_is_left_out(run, scene):
     scene.write_text(scene.read_text() + 'def Volume "Fog" {}')
     report = json.loads(run("rayloom", "info", scene, "--json").stdout)
@@ -89,6 +144,11 @@ def test_strict_turns_a_warning_into_a_failure(run, scene, tmp_path):
         ("scene.usda -o out.png --frames 3:1", 2, ["--frames"]),
         ("scene.usda -o out.png --size 99999x99999", 2, ["--size", "32768"]),
         ("scene.usda -o out.png --spp 0", 2, ["--spp"]),
+        ("scene.usda -o out.png --mode fast", 2, ["fast", "restir"]),
+        ("scene.usda -o out.png --noise nan", 2, ["--noise", "nan"]),
+        ("scene.usda -o out.png --time-limit 0", 2, ["--time-limit"]),
+        ("scene.usda -o out.png --tone sepia", 2, ["sepia", "filmic"]),
+        ("scene.usda -o out.exr --exposure 1", 2, ["--exposure", ".png"]),
         ("scene.usda -o out.png --device metal", 2, ["metal"]),
     ],
 )
@@ -130,6 +190,19 @@ def test_the_benchmark_reports_both_engines_on_every_workload(run, scene, tmp_pa
     for engine in ("rayloom", "embree"):
         assert {(name, engine, "Mrays/s") for name in ("primary", "bounce1", "bounce2", "occlusion")} <= measured
         assert {(name, engine, "ms") for name in ("build", "build-fast", "refit")} <= measured
+
+
+def test_the_benchmark_compares_ways_of_lighting_and_exports_for_mitsuba(run, scene, tmp_path):
+    small = ("--device", "cpu", "--height", "36", "--reference-spp", "16", "--json", "figures.json")
+    run("rayloom-bench", "street:300", "neon:2000", "--suite", "lights", *small)
+    rows = json.loads((tmp_path / "figures.json").read_text())
+    errors = {(row["scene"], row["engine"]): row["value"] for row in rows if row["workload"] == "error"}
+    assert len(errors) == 10 and all(0 < error < math.inf for error in errors.values())
+
+    run("rayloom-bench", scene, "--suite", "paths", "--folder", "shared", *small)
+    exported = json.loads((tmp_path / "shared/scene.json").read_text())
+    assert exported["dome"] == [1, 1, 1] and exported["camera"]["fov"] == pytest.approx(43.6, abs=0.01)
+    assert b"element face 24" in (tmp_path / "shared" / exported["meshes"][0]["file"]).read_bytes()
 
 
 def test_a_texture_inside_a_usdz_package_is_read(run, scene, tmp_path):

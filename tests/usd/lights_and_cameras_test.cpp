@@ -228,5 +228,36 @@ TEST_P(UsdCameras, AnimationUpdatesOnlyWhatMovesAndGivesItsMotion) {
     EXPECT_EQ(stage().scene().geometry().trees().counts().meshRefits, 0);
 }
 
+TEST_P(UsdLights, RestirCarriesItsHistoryAcrossFramesWhileTheCameraAndALightMove) {
+    // The tree cannot tell which of these lamps is the one that is linked to the floor, and history can.
+    std::string prims =
+        square("Floor", "float3 xformOp:scale = (9, 9, 1)\nuniform token[] xformOpOrder = [\"xformOp:scale\"]");
+    const auto moving = [](const char* from, const char* to) {
+        return fmt::format(
+            "double3 xformOp:translate.timeSamples = {{0: ({}), 16: ({})}}\n"
+            "uniform token[] xformOpOrder = [\"xformOp:translate\"]\n",
+            from, to);
+    };
+    for (int lamp = 0; lamp < 40; ++lamp) {
+        prims += fmt::format("def SphereLight \"L{}\" {{\nfloat inputs:intensity = 9000\n{}{}}}\n", lamp,
+                             moving("0, 0, 30", "3, 0, 30"),
+                             lamp == 7 ? "" : "uniform bool collection:lightLink:includeRoot = 0\n");
+    }
+    open(prims + "def Camera \"Dolly\" {\n" + moving("0, 0, 10", "0.5, 0, 10") + "}");
+    stage().setView({"/Dolly", hydra::Size{kSide, kSide}});
+    stage().options().mode = "restir";
+    stage().options().samples = 1;
+    const auto litShareAt = [&](int frame) {
+        stage().setFrame(frame);
+        const hydra::Picture shown = stage().render(std::array{Aov::Color});
+        return static_cast<double>(
+                   std::ranges::count_if(shown.get<Vec4>(Aov::Color), [](Vec4 pixel) { return pixel.x > 0; })) /
+               (kSide * kSide);
+    };
+    EXPECT_LT(litShareAt(0), 0.2);
+    for (int frame = 1; frame < 16; ++frame) litShareAt(frame);
+    EXPECT_GT(litShareAt(16), 0.8);
+}
+
 }  // namespace
 }  // namespace rayloom::test

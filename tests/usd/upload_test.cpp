@@ -48,7 +48,8 @@ TEST_P(Upload, MatricesAreRowsForColumnVectors) {
         "[\"xformOp:translate\", \"xformOp:rotateZ\"]\n";
     open(square("A", ops) + "def RectLight \"Light\" {\nfloat inputs:width = 2\nfloat inputs:height = 2\n" + ops + "}");
     const std::array<float, 12> expected{0, -1, 0, 1, 1, 0, 0, 2, 0, 0, 1, 3};
-    for (const Affine& transform : {objects().at(0).objectToWorld, read(flat().lights.analytic.data()).toWorld}) {
+    for (const Affine& transform :
+         {objects().at(0).objectToWorld, read(flat().lights.sources.analytic.data()).toWorld}) {
         for (size_t i = 0; i < expected.size(); ++i)
             EXPECT_NEAR((std::bit_cast<std::array<float, 12>>(transform)[i]), expected[i], 1e-7) << i;
     }
@@ -152,10 +153,10 @@ TEST_P(Upload, LightsBecomeKindsAndTheDomeIsKeptApart) {
             }
             def PluginLight "Odd" {})");
     std::vector<LightKind> kinds;
-    for (const LightRecord& light : read(flat().lights.analytic.data(), flat().lights.analytic.size()))
+    for (const LightRecord& light : read(flat().lights.sources.analytic.data(), flat().lights.sources.analytic.size()))
         kinds.push_back(light.kind);
     using enum LightKind;
-    EXPECT_EQ(kinds, (std::vector{Cylinder, Disk, Rect, Sphere, Point, Distant}));
+    EXPECT_EQ(kinds, (std::vector{Cylinder, Disk, Distant, Rect, Sphere, Point}));
     ASSERT_EQ(flat().lights.environments.size(), 1);
     EXPECT_EQ(read(flat().lights.environments.data()).radiance, (Vec3{1, 2, 3}));
     EXPECT_TRUE(warnsOnce({"/Odd", "skipped"}));

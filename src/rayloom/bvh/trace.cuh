@@ -9,9 +9,10 @@ namespace rayloom::cuda {
 
 /// For each multiprocessor. It sets how many registers a thread may have, and a filter needs more.
 template <class Job> inline constexpr uint32_t kResidentBlocks = Job::kFilters ? 7 : 9;
+template <class Job> inline constexpr uint32_t kResidentBlocksAlone = Job::kFilters ? 7 : 8;
 
 template <class Job, bool Transforms>
-__global__ void __launch_bounds__(kBlockSize, Job::kFilters ? 7 : 8)
+__global__ void __launch_bounds__(kBlockSize, kResidentBlocksAlone<Job>)
     traceEach(const __grid_constant__ bvh::TreesView trees, const __grid_constant__ Job job) {
     const uint32_t i = blockIdx.x * kBlockSize + threadIdx.x;
     if (i >= job.count()) return;

@@ -3,6 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "rayloom/cli/tone.h"
 #include "rayloom/hydra/stage.h"
 
 namespace rayloom::cli {
@@ -44,7 +45,10 @@ struct RenderRequest {
     /// `####` takes the frame's number.
     std::string output;
     hydra::ViewRequest view;
+    std::optional<std::string> mode;
     std::optional<int> samples, bounces, seed;
+    std::optional<float> timeLimit, noise;
+    Tone tone;
     std::optional<FrameRange> frames;
     std::vector<Aov> aovs;
     std::filesystem::path stats;

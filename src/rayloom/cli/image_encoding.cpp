@@ -14,11 +14,13 @@
 
 namespace rayloom::cli {
 
-std::string encodePng(const hydra::Picture& picture) {
-    const std::span<const float> rgba = picture.get<float>(Aov::Color);
-    std::vector<uint8_t> rgb(rgba.size() / 4 * 3);
-    tbb::parallel_for(size_t{0}, rgb.size(), [&](size_t i) {
-        rgb[i] = static_cast<uint8_t>(quantize(linearToSrgb(rgba[i / 3 * 4 + i % 3]), 8));
+std::string encodePng(const hydra::Picture& picture, const Tone& tone) {
+    const std::span<const Vec4> pixels = picture.get<Vec4>(Aov::Color);
+    std::vector<uint8_t> rgb(pixels.size() * 3);
+    tbb::parallel_for(size_t{0}, pixels.size(), [&](size_t i) {
+        const Vec3 shown = tone.apply(pixels[i].xyz());
+        for (int channel = 0; channel < 3; ++channel)
+            rgb[3 * i + channel] = static_cast<uint8_t>(quantize(linearToSrgb(shown[channel]), 8));
     });
 
     png_image image{.version = PNG_IMAGE_VERSION,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "rayloom/cli/tone.h"
 #include "rayloom/hydra/stage.h"
 
 namespace rayloom::cli {
@@ -25,7 +26,7 @@ inline constexpr std::array<AovNames, 9> kAovNames{{
 }};
 
 /// The colour alone, as 8-bit sRGB.
-std::string encodePng(const hydra::Picture& picture);
+std::string encodePng(const hydra::Picture& picture, const Tone& tone);
 
 /// Every output, without loss, and `attributes` as text in the header.
 std::string encodeExr(const hydra::Picture& picture, const std::map<std::string, std::string>& attributes);

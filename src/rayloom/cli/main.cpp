@@ -40,6 +40,17 @@ FrameRange parseFrames(const std::string& text) {
     return range;
 }
 
+/// `CLI::Range` lets "nan" through.
+CLI::Validator finiteWithin(double least, double most) {
+    return {[=](const std::string& text) {
+                const double value = std::strtod(text.c_str(), nullptr);
+                return value >= least && value <= most
+                           ? std::string()
+                           : fmt::format("'{}' is not a number from {:g} to {:g}", text, least, most);
+            },
+            ""};
+}
+
 void addSceneOptions(CLI::App& command, SceneRequest& request) {
     const auto checkDevice = [](const std::string& id) {
         return std::regex_match(id, std::regex(R"(auto|cpu|cuda(:\d+)?)"))
@@ -72,10 +83,21 @@ void addRenderOptions(CLI::App& command, RenderRequest& request) {
             "Pixels [the stage's, or 1280 on the long side]")
         ->type_name("WxH");
     command.add_option("--spp", request.samples, fmt::format("Samples per pixel [{}]", hydra::Options{}.samples))
-        ->check(CLI::Range(1, 1 << 30));
+        ->check(CLI::Range(1, int{StopRule::kMostSamples}));
+    command.add_option("--time-limit", request.timeLimit, "Stop each frame after this many seconds of sampling")
+        ->check(finiteWithin(1e-6, 1e9));
+    command.add_option("--noise", request.noise, "Stop each frame at this estimated relative error, as in 0.05")
+        ->check(finiteWithin(1e-6, 1e3));
+    command.add_option("--exposure", request.tone.stops, "Stops by which a PNG is brightened [0]")
+        ->check(finiteWithin(-64, 64));
+    command
+        .add_option_function<std::string>(
+            "--tone", [&](const std::string& name) { request.tone.curve = kToneCurveNames.at(name); },
+            "How a PNG shows what is brighter than white [clip]")
+        ->check(CLI::IsMember(kToneCurveNames));
     command.add_option("--bounces", request.bounces, "Most bounces; 1 is direct light only [no limit]")
         ->check(CLI::Range(0, int{RenderSettings::kUnlimitedBounces}));
-    command.add_option("--mode", "How light is computed [path]")->check(CLI::IsMember({"path"}))->expected(1);
+    command.add_option("--mode", request.mode, "How light is computed [path]")->check(CLI::IsMember(hydra::kModeNames));
     command
         .add_option_function<std::string>(
             "--frames", [&](const std::string& text) { request.frames = parseFrames(text); },

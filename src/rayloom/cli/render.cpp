@@ -1,5 +1,7 @@
+#include <fmt/ranges.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <indicators/progress_bar.hpp>
 #include <iostream>
 
@@ -10,6 +12,18 @@
 
 namespace rayloom::cli {
 namespace {
+
+std::atomic<int> interrupted = 0;
+
+/// The first Ctrl-C ends the frame early, and a second one the program. One that the parent ignores stays ignored.
+void catchInterrupt() {
+    struct sigaction action{};
+    sigaction(SIGINT, nullptr, &action);
+    if (action.sa_handler == SIG_IGN) return;
+    action.sa_handler = [](int) { interrupted = 1; };
+    action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+    sigaction(SIGINT, &action, nullptr);
+}
 
 /// Puts the frame's number in place of the last run of '#' in the file's name, padded to its length.
 std::filesystem::path outputFor(const std::filesystem::path& pattern, double frame) {
@@ -33,6 +47,8 @@ bool checkOutputName(const RenderRequest& request) {
     if (extension == ".png" && std::ranges::any_of(request.aovs, [](Aov aov) { return aov != Aov::Color; })) {
         throw UsageError("--aov needs an .exr output: a PNG holds only colour");
     }
+    if (extension == ".exr" && request.tone != Tone{})
+        throw UsageError("--exposure and --tone need a .png output: an EXR file stays linear");
     if (request.frames && request.frames->count() > 1 && outputFor(request.output, 0) == request.output) {
         throw UsageError(fmt::format("the output '{}' needs #### in its name, or each frame would replace the last",
                                      request.output));
@@ -54,16 +70,40 @@ std::map<std::string, std::string> idTables(const hydra::Stage& stage, const hyd
 
 /// With a progress bar, if there is a terminal to show it on.
 hydra::Picture renderFrame(hydra::Stage& stage, std::span<const Aov> aovs) {
-    if (isatty(STDERR_FILENO) == 0) return stage.render(aovs);
     namespace option = indicators::option;
-    indicators::ProgressBar bar(option::BarWidth{40}, option::ShowPercentage{true}, option::ShowElapsedTime{true},
-                                option::ShowRemainingTime{true},
-                                option::MaxProgress{static_cast<size_t>(stage.options().samples)},
-                                option::Stream{std::cerr});
-    bar.set_progress(0);
-    hydra::Picture picture = stage.render(aovs, [&](uint32_t done) { bar.set_progress(done); });
-    if (!bar.is_completed()) bar.set_progress(stage.options().samples);
+    std::optional<indicators::ProgressBar> bar;
+    if (isatty(STDERR_FILENO) != 0) {
+        bar.emplace(option::BarWidth{40}, option::ShowPercentage{true}, option::ShowElapsedTime{true},
+                    option::ShowRemainingTime{true}, option::Stream{std::cerr});
+        bar->set_progress(0);
+    }
+    hydra::Picture picture = stage.render(aovs, [&](double progress) {
+        if (const auto percent = static_cast<size_t>(progress * 100); bar && percent > bar->current())
+            bar->set_progress(percent);
+        return interrupted == 0;
+    });
+    if (bar && !bar->is_completed()) interrupted != 0 ? bar->mark_as_completed() : bar->set_progress(100);
     return picture;
+}
+
+void applyTo(hydra::Options& options, const RenderRequest& request) {
+    request.scene.applyTo(options);
+    options.mode = request.mode.value_or(options.mode);
+    // Whoever asks for a time or a noise does not want to be stopped by a count that they did not give.
+    options.samples =
+        request.samples.value_or(request.timeLimit || request.noise ? int{StopRule::kMostSamples} : options.samples);
+    options.timeLimit = request.timeLimit.value_or(options.timeLimit);
+    options.noise = request.noise.value_or(options.noise);
+    options.bounces = request.bounces.value_or(options.bounces);
+    options.seed = request.seed.value_or(options.seed);
+}
+
+std::string describeStop(const hydra::Options& options) {
+    std::vector<std::string> limits;
+    if (options.samples < int{StopRule::kMostSamples}) limits.push_back(fmt::format("at {} spp", options.samples));
+    if (options.timeLimit > 0) limits.push_back(fmt::format("for {:g} s", options.timeLimit));
+    if (options.noise > 0) limits.push_back(fmt::format("to a noise of {:g}", options.noise));
+    return limits.empty() ? "until stopped" : fmt::to_string(fmt::join(limits, " or "));
 }
 
 void reportWarnings(hydra::Stage& stage, const SceneRequest& request) {
@@ -74,8 +114,8 @@ void reportWarnings(hydra::Stage& stage, const SceneRequest& request) {
 
 void announce(hydra::Stage& stage, const hydra::View& view) {
     const DeviceInfo& device = stage.scene().device().info();
-    fmt::print(stderr, "Rendering {}x{} at {} spp on {} ({})\n", view.size.width, view.size.height,
-               stage.options().samples, device.id, device.name);
+    fmt::print(stderr, "Rendering {}x{} {} on {} ({})\n", view.size.width, view.size.height,
+               describeStop(stage.options()), device.id, device.name);
     if (view.camera.empty()) fmt::print(stderr, "The stage has no camera, so the whole scene is framed.\n");
     if (stage.hasNeutralDome()) fmt::print(stderr, "The stage has no light, so a neutral dome is added.\n");
 }
@@ -91,10 +131,7 @@ void render(RenderRequest request) {
     const bool isExr = checkOutputName(request);
 
     hydra::Options& options = stage.options();
-    request.scene.applyTo(options);
-    options.samples = request.samples.value_or(options.samples);
-    options.bounces = request.bounces.value_or(options.bounces);
-    options.seed = request.seed.value_or(options.seed);
+    applyTo(options, request);
     const double start = stage.frameRange().value_or(std::pair(0.0, 0.0)).first;
     const FrameRange frames = request.frames.value_or(FrameRange{start, start, 1});
     if (request.frames) stage.setFrame(frames.first);
@@ -105,11 +142,13 @@ void render(RenderRequest request) {
     stage.update();
     stage.scene().device().setProfiling(!request.stats.empty());
     reportWarnings(stage, request.scene);
+    catchInterrupt();
     announce(stage, view);
 
     request.aovs.push_back(Aov::Color);
     const bool wantsMotion = std::ranges::count(request.aovs, Aov::Motion) > 0;
     double writing = 0;
+    nlohmann::ordered_json last;
     for (size_t index = 0; index < frames.count(); ++index) {
         const double frame = frames.at(index);
         if (wantsMotion && (index == 0 || frames.step != 1)) {
@@ -122,16 +161,21 @@ void render(RenderRequest request) {
 
         Stopwatch watch;
         const std::filesystem::path file = outputFor(request.output, frame);
-        writeFile(file, isExr ? encodeExr(picture, idTables(stage, picture)) : encodePng(picture));
+        writeFile(file, isExr ? encodeExr(picture, idTables(stage, picture)) : encodePng(picture, request.tone));
         writing += watch.lap();
-        fmt::print(stderr, "Wrote {}\n", file.string());
+        const bool stopsEarly = options.timeLimit > 0 || options.noise > 0 || interrupted != 0;
+        fmt::print(stderr, "Wrote {}{}\n", file.string(), stopsEarly ? fmt::format(" ({} spp)", picture.samples) : "");
+        if (interrupted != 0) throw Error(fmt::format("interrupted: '{}' has the picture so far", file.string()));
+        last = {{"width", picture.width},     {"height", picture.height},
+                {"spp", picture.samples},     {"frames", frames.count()},
+                {"rays", picture.tally.rays}, {"spoiled_samples", picture.tally.spoiledSamples}};
+        if (picture.noise) last["noise"] = *picture.noise;
     }
     if (request.stats.empty()) return;
 
     nlohmann::ordered_json stats = describe(stage.scene());
     const bvh::BuildCounts& builds = stage.scene().geometry().trees().counts();
-    stats["picture"] = {
-        {"width", view.size.width}, {"height", view.size.height}, {"spp", options.samples}, {"frames", frames.count()}};
+    stats["picture"] = last;
     stats["builds"] = {{"blas_builds", builds.meshBuilds},
                        {"blas_refits", builds.meshRefits},
                        {"tlas_builds", builds.topBuilds},

@@ -10,6 +10,9 @@ namespace rayloom::atomic {
 #ifdef __CUDA_ARCH__
 
 HOST_DEVICE uint32_t add(uint32_t& target, uint32_t value) { return atomicAdd(&target, value); }
+HOST_DEVICE uint64_t add(uint64_t& target, uint64_t value) {
+    return atomicAdd(reinterpret_cast<unsigned long long*>(&target), value);
+}
 HOST_DEVICE uint32_t exchange(uint32_t& target, uint32_t value) { return atomicExch(&target, value); }
 
 /// Returns what `target` held; it was replaced if that equals `expected`.
@@ -38,6 +41,7 @@ HOST_DEVICE void acquireFence() { releaseFence(); }
 
 // On x86 every read-modify-write is a full barrier anyway, so these may as well say so.
 inline uint32_t add(uint32_t& target, uint32_t value) { return std::atomic_ref(target).fetch_add(value); }
+inline uint64_t add(uint64_t& target, uint64_t value) { return std::atomic_ref(target).fetch_add(value); }
 inline uint32_t exchange(uint32_t& target, uint32_t value) { return std::atomic_ref(target).exchange(value); }
 
 inline uint32_t peek(uint32_t& target) { return std::atomic_ref(target).load(std::memory_order_relaxed); }

@@ -29,27 +29,37 @@ private:
     int hostsGpu_ = -1;
 };
 
+/// A kernel can have a `kBlockShape` of its own.
+template <class Kernel> constexpr BlockShape shapeOf(uint32_t usualThreads) {
+    if constexpr (requires { Kernel::kBlockShape; }) return Kernel::kBlockShape;
+    return {usualThreads, 0};
+}
+
 template <class Kernel>
-__global__ void __launch_bounds__(kBlockSize) threadKernel(uint32_t count, const __grid_constant__ Kernel kernel) {
-    const uint32_t i = blockIdx.x * kBlockSize + threadIdx.x;
+__global__ void __launch_bounds__(shapeOf<Kernel>(kBlockSize).threads, shapeOf<Kernel>(kBlockSize).resident)
+    threadKernel(uint32_t count, const __grid_constant__ Kernel kernel) {
+    const uint32_t i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i < count) kernel(i);
 }
 
 template <class Kernel>
-__global__ void __launch_bounds__(kGroupBlockSize) groupKernel(uint32_t groups, const __grid_constant__ Kernel kernel) {
-    const uint32_t group = (blockIdx.x * kGroupBlockSize + threadIdx.x) / kLanes;
+__global__ void __launch_bounds__(shapeOf<Kernel>(kGroupBlockSize).threads, shapeOf<Kernel>(kGroupBlockSize).resident)
+    groupKernel(uint32_t groups, const __grid_constant__ Kernel kernel) {
+    const uint32_t group = (blockIdx.x * blockDim.x + threadIdx.x) / kLanes;
     if (group < groups) kernel(group * kLanes);
 }
 
 template <class Kernel> void launchThreads(Device& device, uint32_t count, const Kernel& kernel) {
+    constexpr uint32_t kThreads = shapeOf<Kernel>(kBlockSize).threads;
     const Queue queue(device);
-    threadKernel<<<divideUp(count, kBlockSize), kBlockSize, 0, queue.stream>>>(count, kernel);
+    threadKernel<<<divideUp(count, kThreads), kThreads, 0, queue.stream>>>(count, kernel);
     check(cudaGetLastError(), "launching a kernel");
 }
 
 template <class Kernel> void launchGroups(Device& device, uint32_t groups, const Kernel& kernel) {
+    constexpr uint32_t kThreads = shapeOf<Kernel>(kGroupBlockSize).threads;
     const Queue queue(device);
-    groupKernel<<<divideUp(groups, kGroupBlockSize / kLanes), kGroupBlockSize, 0, queue.stream>>>(groups, kernel);
+    groupKernel<<<divideUp(groups, kThreads / kLanes), kThreads, 0, queue.stream>>>(groups, kernel);
     check(cudaGetLastError(), "launching a kernel");
 }
 

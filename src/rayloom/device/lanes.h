@@ -10,6 +10,12 @@ namespace rayloom {
 
 inline constexpr uint32_t kLanes = 32;
 
+/// How a GPU runs a kernel: in blocks of `threads`, and with few enough registers for `resident` of them to share a
+/// multiprocessor. 0 leaves that to the compiler.
+struct BlockShape {
+    uint32_t threads, resident;
+};
+
 /// The mask of the lanes below `lane`.
 HOST_DEVICE uint32_t lanesBelow(uint32_t lane) { return static_cast<uint32_t>((uint64_t{1} << lane) - 1); }
 
@@ -69,7 +75,7 @@ template <class T> HOST_DEVICE void compact(uint32_t mask, PerLane<T>& values) {
 }
 
 /// Adds to a counter once for the whole group, and returns what it held.
-HOST_DEVICE uint32_t add(uint32_t& counter, uint32_t amount) {
+template <class T> HOST_DEVICE T add(T& counter, std::type_identity_t<T> amount) {
     return __shfl_sync(kAllLanes, ownLane() == 0 ? atomic::add(counter, amount) : 0, 0);
 }
 
@@ -112,7 +118,7 @@ template <class T> void compact(uint32_t mask, PerLane<T>& values) {
     forEachIn(mask, [&](uint32_t lane) { values[target++] = values[lane]; });
 }
 
-inline uint32_t add(uint32_t& counter, uint32_t amount) { return atomic::add(counter, amount); }
+template <class T> T add(T& counter, std::type_identity_t<T> amount) { return atomic::add(counter, amount); }
 
 }  // namespace lanes
 
@@ -140,14 +146,4 @@ template <class T, uint32_t Reach> struct LaneRow {
 #endif
 };
 
-namespace lanes {
-
-/// Takes consecutive places in a queue for the lanes in `mask`, and calls `write(lane, place)` for each.
-template <class Write> HOST_DEVICE void append(uint32_t mask, uint32_t& queueSize, const Write& write) {
-    if (mask == 0) return;
-    const uint32_t first = add(queueSize, countBits(mask));
-    forEachIn(mask, [&](uint32_t lane) { write(lane, first + countBits(mask & lanesBelow(lane))); });
-}
-
-}  // namespace lanes
 }  // namespace rayloom

@@ -100,7 +100,8 @@ void LightPrim::apply(Session& session) {
     TextureLoader loader(scene.textures(), {&texture_, textured ? 1U : 0U});
     if (textured) light.texture = loader.get(texture_, problems);
 
-    for (const LightId id : std::exchange(lights_, {})) scene.lights().remove(id);
+    // Last first, so that each instance gets its id back, by which ReSTIR knows it.
+    for (; !lights_.empty(); lights_.pop_back()) scene.lights().remove(lights_.back());
     size_t domeCount = 0;
     try {
         for (const AffineD& instance : instances_.transforms(problems)) {

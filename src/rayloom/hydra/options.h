@@ -6,12 +6,19 @@
 
 namespace rayloom::hydra {
 
+inline const std::map<std::string, RenderMode> kModeNames{{"path", RenderMode::Path}, {"restir", RenderMode::Restir}};
+
 /// What the delegate's render settings say.
 struct Options {
     static constexpr int kMostRefineLevel = 8;
 
     std::string device = "auto";
+    /// One of `kModeNames`.
+    std::string mode = "path";
     int samples = 128;
+    /// In seconds. With this and `noise`, 0 is no limit.
+    float timeLimit = 0;
+    float noise = 0;
     int bounces = RenderSettings::kUnlimitedBounces;
     int seed = 0;
     /// The least level of subdivision. A host's complexity can ask for more.
@@ -25,6 +32,7 @@ struct Options {
     /// A change of it starts a new frame for the motion output, even if nothing has moved.
     int frame = 0;
 
+    StopRule stopRule() const { return {static_cast<uint32_t>(samples), timeLimit, noise}; }
     bool operator==(const Options&) const = default;
 };
 

@@ -1,8 +1,11 @@
 #include "rayloom/hydra/render_pass.h"
 
+#include <fmt/ranges.h>
 #include <pxr/imaging/hd/camera.h>
 #include <pxr/imaging/hd/renderIndex.h>
 #include <pxr/imaging/hd/renderPassState.h>
+
+#include <ranges>
 
 #include "rayloom/hydra/render_buffer.h"
 #include "rayloom/hydra/settings.h"
@@ -47,6 +50,13 @@ Camera cameraOf(const HdRenderPassState& state, bool depthOfField) {
     return camera;
 }
 
+RenderMode modeNamed(const std::string& name) {
+    const auto mode = kModeNames.find(name);
+    if (mode != kModeNames.end()) return mode->second;
+    throw Error(
+        fmt::format("rayloom:mode is '{}', not one of {}", name, fmt::join(std::views::keys(kModeNames), ", ")));
+}
+
 GfRect2i dataWindowOf(const HdRenderPassState& state, const HdRenderBuffer& buffer) {
     if (state.GetFraming().IsValid()) return state.GetFraming().dataWindow;
     return {GfVec2i(0), static_cast<int>(buffer.GetWidth()), static_cast<int>(buffer.GetHeight())};
@@ -66,7 +76,7 @@ void RenderPass::_Execute(const HdRenderPassStateSharedPtr& state, const TfToken
     session_->guarded([&] { draw(*state, renderTags, bindings); });
     for (const HdRenderPassAovBinding& each : bindings)
         static_cast<RenderBuffer*>(each.renderBuffer)->setConverged(converged_);
-    if (!converged_) session_->startRendering(*renderer_, session_->options().samples);
+    if (!converged_) session_->startRendering(*renderer_, session_->options().stopRule());
 }
 
 void RenderPass::draw(const HdRenderPassState& state, const TfTokenVector& renderTags,
@@ -80,10 +90,8 @@ void RenderPass::draw(const HdRenderPassState& state, const TfTokenVector& rende
     const Camera previousCamera = camera_;
     if (!bindings.empty()) camera_ = cameraOf(state, options.depthOfField);
     if (wants(Aov::Motion) && renderer_ &&
-        (session_->hasEdits() || camera_ != previousCamera || options.frame != shown_.options.frame)) {
-        scene_->geometry().rememberPositions();
-        renderer_->setPreviousCamera(previousCamera);
-    }
+        (session_->hasEdits() || camera_ != previousCamera || options.frame != shown_.options.frame))
+        renderer_->endFrame();
 
     const HdRprimCollection& collection = GetRprimCollection();
     session_->commit(options, {renderTags, collection.GetRootPaths(), collection.GetExcludePaths(),
@@ -101,9 +109,9 @@ void RenderPass::draw(const HdRenderPassState& state, const TfTokenVector& rende
     renderer_->setView(camera_, {.width = static_cast<uint32_t>(frame.window.GetWidth()),
                                  .height = static_cast<uint32_t>(frame.window.GetHeight()),
                                  .bounces = static_cast<uint32_t>(options.bounces),
-                                 .seed = static_cast<uint32_t>(options.seed)});
-    const uint32_t samples = wants(Aov::Color) ? options.samples : 0;
-    advance(samples);
+                                 .seed = static_cast<uint32_t>(options.seed),
+                                 .mode = modeNamed(options.mode)});
+    if (wants(Aov::Color)) advance(options.stopRule());
 
     const Shown shown{bindings, frame.window, camera_, options, scene_->version()};
     for (const HdRenderPassAovBinding& binding : bindings) {
@@ -113,14 +121,13 @@ void RenderPass::draw(const HdRenderPassState& state, const TfTokenVector& rende
     }
     shown_ = shown;
     shownWaves_ = renderer_->waveCount();
-    converged_ = renderer_->sampleCount() >= samples;
+    converged_ = !wants(Aov::Color) || renderer_->progress(options.stopRule()) >= 1;
 }
 
-void RenderPass::advance(uint32_t samples) {
-    if (renderer_->sampleCount() >= samples) return;
-    if (renderer_->sampleCount() == 0) return renderer_->addSamples(1);
+void RenderPass::advance(const StopRule& rule) {
+    while (renderer_->sampleCount() == 0) renderer_->advance(rule);
     // A host that executes in a tight loop may stop the thread each time before it has begun.
-    if (renderer_->waveCount() == shownWaves_) renderer_->addWave(1);
+    if (renderer_->waveCount() == shownWaves_ && renderer_->progress(rule) < 1) renderer_->advance(rule);
 }
 
 }  // namespace rayloom::hydra

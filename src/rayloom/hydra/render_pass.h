@@ -18,12 +18,13 @@ public:
     bool IsConverged() const override { return converged_; }
     /// As of the last execution that had something to draw into.
     const Camera& camera() const { return camera_; }
+    const Renderer* renderer() const { return renderer_.get(); }
 
 private:
     void _Execute(const HdRenderPassStateSharedPtr& state, const TfTokenVector& renderTags) override;
     void draw(const HdRenderPassState& state, const TfTokenVector& renderTags,
               const HdRenderPassAovBindingVector& bindings);
-    void advance(uint32_t samples);
+    void advance(const StopRule& rule);
 
     Session* session_;
     /// Keeps the renderer's scene alive when the session moves to another device.

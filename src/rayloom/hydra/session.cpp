@@ -17,13 +17,7 @@ bool PassFilter::admits(const HdRprim& prim) const {
 Session::Session() {
     thread_.SetRenderCallback([this] {
         guarded([this] {
-            for (; samplesDone_ < samplesWanted_ && !thread_.IsStopRequested();
-                 samplesDone_ = renderer_->sampleCount()) {
-                // Waves grow with the picture, so that the first ones, which an edit is likeliest to cut short, are
-                // brief.
-                renderer_->addWave(clamp(samplesDone_.load(), 1U, samplesWanted_ - samplesDone_));
-                scene_->device().synchronize();
-            }
+            for (; progress_ < 1 && !thread_.IsStopRequested(); noteProgress()) renderer_->advance(rule_);
         });
     });
     thread_.StartThread();
@@ -125,11 +119,16 @@ void Session::keepSceneLit() {
     scene_->commit();
 }
 
-void Session::startRendering(Renderer& renderer, uint32_t samples) {
+void Session::startRendering(Renderer& renderer, const StopRule& rule) {
     renderer_ = &renderer;
-    samplesWanted_ = samples;
-    samplesDone_ = renderer.sampleCount();
+    rule_ = rule;
+    noteProgress();
     thread_.StartRender();
+}
+
+void Session::noteProgress() {
+    samplesDone_ = renderer_->sampleCount();
+    progress_ = renderer_->progress(rule_);
 }
 
 bool Session::guarded(const std::function<void()>& work) {

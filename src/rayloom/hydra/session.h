@@ -45,12 +45,13 @@ public:
     /// Takes all waiting edits into the scene, and commits it.
     void commit(const Options& options, const PassFilter& filter);
 
-    /// Adds samples on the render thread until each pixel has `samples`. `renderer` must last until it stops.
-    void startRendering(Renderer& renderer, uint32_t samples);
+    /// Adds samples on the render thread until the rule is met. `renderer` must last until it stops.
+    void startRendering(Renderer& renderer, const StopRule& rule);
     void stopRendering() { thread_.StopRender(); }
     bool isRendering() { return thread_.IsRendering(); }
-    /// Thread-safe.
+    /// Both are thread-safe. Progress goes from 0 to 1.
     uint32_t samplesDone() const { return samplesDone_; }
+    double progress() const { return progress_; }
 
     /// Runs `work`. If it throws, the host hears of it once, and the message is kept for `takeFailure`.
     bool guarded(const std::function<void()>& work);
@@ -79,6 +80,7 @@ public:
 private:
     void adopt(const Options& options, const PassFilter& filter);
     void keepSceneLit();
+    void noteProgress();
 
     Options options_;
     PassFilter filter_;
@@ -97,8 +99,9 @@ private:
 
     std::string failure_, lastReported_;
     Renderer* renderer_ = nullptr;
-    uint32_t samplesWanted_ = 0;
+    StopRule rule_;
     std::atomic<uint32_t> samplesDone_ = 0;
+    std::atomic<double> progress_ = 0;
     HdRenderThread thread_;
 };
 

@@ -8,7 +8,10 @@ namespace {
 /// Calls `visit(key, label, value)` for each setting. One without a label stays out of the panel.
 template <class AnyOptions, class Visit> void forEachSetting(AnyOptions& options, const Visit& visit) {
     visit(TfToken("rayloom:device"), "Device (auto, cpu, cuda or cuda:N)", options.device);
+    visit(TfToken("rayloom:mode"), "Mode (path or restir)", options.mode);
     visit(TfToken("rayloom:samples"), "Samples per pixel", options.samples);
+    visit(TfToken("rayloom:timeLimit"), "Stop after this many seconds (0: never)", options.timeLimit);
+    visit(TfToken("rayloom:noise"), "Stop at this relative noise (0: never)", options.noise);
     visit(TfToken("rayloom:bounces"), "Most bounces", options.bounces);
     visit(TfToken("rayloom:seed"), "Seed", options.seed);
     visit(TfToken("rayloom:refine"), "Least subdivision level", options.refineLevel);

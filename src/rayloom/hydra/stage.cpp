@@ -135,13 +135,16 @@ struct Stage::Parts {
     }
 
     /// The time that neither Hydra's sync nor the session's commit accounts for counts towards `stageName`.
-    void execute(const HdRenderPassAovBindingVector& bindings, const char* stageName) {
+    /// If it `stops`, the samples so far are enough.
+    void execute(const HdRenderPassAovBindingVector& bindings, const char* stageName, bool stops = false) {
         Stopwatch watch;
         const ArResolverContextBinder binder(stage->GetPathResolverContext());
         if (!delegate) startHydra();
         task->watch = watch;
         const double before = sessionTotal();
-        writeSettings(defaults.options, *delegate.Get());
+        Options options = defaults.options;
+        if (stops) options.samples = 1;
+        writeSettings(options, *delegate.Get());
         indices.stageSceneIndex->ApplyPendingUpdates();
         indices.stageSceneIndex->SetTime(time);
         task->state->SetAovBindings(bindings);
@@ -167,15 +170,19 @@ struct Stage::Parts {
         throw Error(failure);
     }
 
-    void waitForSamples(const std::function<void(uint32_t)>& progress) {
+    /// Returns false if `goesOn` did.
+    bool waitForSamples(const std::function<bool(double)>& goesOn) {
         Stopwatch watch;
-        for (uint32_t told = 0; session().isRendering(); std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
-            if (const uint32_t done = session().samplesDone(); progress && std::exchange(told, done) != done)
-                progress(done);
-        }
+        bool wanted = true;
+        for (; wanted && session().isRendering(); std::this_thread::sleep_for(std::chrono::milliseconds(1)))
+            wanted = !goesOn || goesOn(session().progress());
+        session().stopRendering();
         timings["render"] += watch.lap();
         throwIfFailed();
+        return wanted;
     }
+
+    const RenderPass& pass() const { return static_cast<const RenderPass&>(*task->pass); }
 
     std::vector<std::string> earlierWarnings;
 };
@@ -222,7 +229,8 @@ void Stage::setFrame(double frame) {
 
 void Stage::update() { parts_->execute({}, "sync"); }
 
-Picture Stage::render(std::span<const Aov> outputs, const std::function<void(uint32_t)>& progress) {
+Picture Stage::render(std::span<const Aov> outputs, const std::function<bool(double)>& goesOn) {
+    if (outputs.empty()) throw Error("a picture needs at least one output");
     Parts& parts = *parts_;
     const View view = parts.view ? *parts.view : setView({});
     const CameraUtilFraming framing = framingOf(parts.defaults, view.size);
@@ -250,12 +258,13 @@ Picture Stage::render(std::span<const Aov> outputs, const std::function<void(uin
         }
     }
     parts.execute(bindings, "render");
-    while (!parts.task->pass->IsConverged()) {
-        parts.waitForSamples(progress);
-        parts.execute(bindings, "read");
+    for (bool wanted = true; wanted && !parts.pass().IsConverged();) {
+        wanted = parts.waitForSamples(goesOn);
+        parts.execute(bindings, "read", !wanted);
     }
 
-    Picture picture{view.size.width, view.size.height};
+    const Renderer& renderer = *parts.pass().renderer();
+    Picture picture{view.size.width, view.size.height, {}, renderer.sampleCount(), renderer.noise(), renderer.tally()};
     for (auto& [aov, buffer] : buffers) picture.outputs[aov] = topRowFirst(buffer);
     return picture;
 }
@@ -266,9 +275,7 @@ Scene& Stage::scene() const {
 }
 
 bool Stage::hasNeutralDome() const { return parts_->session().hasNeutralDome(); }
-Camera Stage::camera() const {
-    return parts_->task ? static_cast<const RenderPass&>(*parts_->task->pass).camera() : Camera{};
-}
+Camera Stage::camera() const { return parts_->task ? parts_->pass().camera() : Camera{}; }
 
 std::map<uint32_t, std::string> Stage::objectPaths() const {
     Session& session = parts_->session();

@@ -14,6 +14,11 @@ struct Picture {
     uint32_t width = 0;
     uint32_t height = 0;
     std::map<Aov, std::vector<std::byte>> outputs;
+    /// How many every pixel has.
+    uint32_t samples = 0;
+    /// Only with a limit on it.
+    std::optional<double> noise;
+    Tally tally{};
 
     template <class T> std::span<const T> get(Aov aov) const {
         const std::vector<std::byte>& bytes = outputs.at(aov);
@@ -62,8 +67,9 @@ public:
 
     /// Brings the scene up to date with the frame, and with any edit of the stage's layers.
     void update();
-    /// Updates, and renders to the full sample count. `progress` is told now and then how many samples are done.
-    Picture render(std::span<const Aov> outputs, const std::function<void(uint32_t)>& progress = {});
+    /// Updates, and renders until the options say stop. `goesOn` is told often how far that is, from 0 to 1. If it
+    /// returns false, the picture so far is returned.
+    Picture render(std::span<const Aov> outputs, const std::function<bool(double)>& goesOn = {});
 
     // All below are as of the last update.
     Scene& scene() const;

@@ -53,7 +53,8 @@ private:
 HOST_DEVICE Vec2 onCircle(float turns) {
     Vec2 point{};
 #ifdef __CUDA_ARCH__
-    sincospif(2.0F * turns, &point.y, &point.x);
+    // The fast ones are good to 4e-7 within half a turn of zero.
+    __sincosf(2.0F * kPi * (turns - std::rint(turns)), &point.y, &point.x);
 #else
     point = {std::cos(2.0F * kPi * turns), std::sin(2.0F * kPi * turns)};
 #endif

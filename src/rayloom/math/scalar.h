@@ -102,6 +102,14 @@ HOST_DEVICE float reciprocal(float value) {
 #endif
 }
 
+HOST_DEVICE float inverseSqrt(float value) {
+#ifdef __CUDA_ARCH__
+    return rsqrtf(value);
+#else
+    return 1.0F / std::sqrt(value);
+#endif
+}
+
 /// a * b - c * d, with its exact sign and no cancellation (on the GPU, by Kahan's method).
 HOST_DEVICE float differenceOfProducts(float a, float b, float c, float d) {
 #ifdef __CUDA_ARCH__
@@ -125,6 +133,11 @@ HOST_DEVICE uint32_t hash(uint32_t seed, uint32_t value) {
 
 /// Maps random bits to [0, 1).
 HOST_DEVICE float unitFloat(uint32_t bits) { return static_cast<float>(bits >> 8) * 0x1p-24F; }
+
+/// Which of `count` equal parts of [0, 1] a value is in.
+HOST_DEVICE uint32_t cellOf(float value, uint32_t count) {
+    return min(static_cast<uint32_t>(saturate(value) * static_cast<float>(count)), count - 1);
+}
 
 /// The last index in [0, count) whose `valueAt` is at most `value`. Values ascend, and the first qualifies.
 template <class T, class ValueAt> HOST_DEVICE uint32_t findInterval(uint32_t count, T value, ValueAt valueAt) {

@@ -80,6 +80,7 @@ template <class T> HOST_DEVICE bool isFinite(Vector3<T> v) {
 
 HOST_DEVICE Vec3 min(Vec3 a, Vec3 b) { return {min(a.x, b.x), min(a.y, b.y), min(a.z, b.z)}; }
 HOST_DEVICE Vec3 max(Vec3 a, Vec3 b) { return {max(a.x, b.x), max(a.y, b.y), max(a.z, b.z)}; }
+HOST_DEVICE Vec4 abs(Vec4 v) { return Vec4::from(abs(v.xyz()), std::fabs(v.w)); }
 HOST_DEVICE float average(Vec3 v) { return (v.x + v.y + v.z) * (1.0F / 3.0F); }
 HOST_DEVICE Vec3 reflect(Vec3 v, Vec3 normal) { return normal * (2.0F * dot(v, normal)) - v; }
 

@@ -25,6 +25,13 @@ struct SurfaceKind {
     bool seenFromFront = true;
 };
 
+/// A BSDF as two lobes, each with the share of light that it reflects.
+struct BsdfSummary {
+    Vec3 diffuse;
+    float specular, alpha;
+    Vec3 normal;
+};
+
 /// The lobes at one point for one outgoing direction, with the normal on +Z and `out` above the surface.
 /// From the top: a clear coat; then GGX over a diffuse or a see-through base, or a glass boundary.
 class PreviewLobes {
@@ -35,7 +42,13 @@ public:
           roughness_(inputs.roughness),
           base_(Ggx::fromRoughness(inputs.roughness)),
           coat_(Ggx::fromRoughness(inputs.clearcoatRoughness)),
-          eta_(kind.seenFromFront ? inputs.ior : 1.0F / inputs.ior) {
+          eta_(kind.seenFromFront ? inputs.ior : 1.0F / inputs.ior),
+          isLambert_(inputs.ior == 1 && inputs.metallic == 0 && inputs.opacity == 1 && !kind.specularWorkflow) {
+        if (isLambert_) {
+            diffuse_ = inputs.diffuse / kPi;
+            chances_.cosine = 1;
+            return;
+        }
         // Schlick's curve reaches 1 at the horizon even where the index is 1 and nothing should reflect.
         const float headOn = square((1.0F - inputs.ior) / (1.0F + inputs.ior));
         dielectric_ = {headOn, saturate(50.0F * headOn)};
@@ -46,7 +59,7 @@ public:
 
         const float metal = kind.specularWorkflow ? 0 : inputs.metallic;
         const float seeThrough = (1.0F - metal) * (1.0F - inputs.opacity);
-        const bool refracts = kind.solid && std::fabs(inputs.ior - 1.0F) > 1e-3F;
+        const bool refracts = kind.solid && inputs.canRefract();
         const float glassShare = refracts ? seeThrough : 0;
         glass_ = underCoat * glassShare;
         const float opaque = underCoat - glass_;
@@ -85,6 +98,7 @@ public:
     /// Everything but the light that passes straight through.
     HOST_DEVICE BsdfValue evaluate(Vec3 in) const {
         if (in.z <= 0) return glass_ > 0 && in.z < 0 ? evaluateRefraction(in) : BsdfValue{};
+        if (isLambert_) return {diffuse_ * in.z, chances_.cosine * in.z / kPi};
         const Vec2 albedo = table_.at(roughness_, in.z);
         BsdfValue result{(diffuse_ * max(0.0F, 1.0F - weigh(dielectric_, albedo)) +
                           scattered_ * max(0.0F, 1.0F - albedo.x - albedo.y)) *
@@ -133,6 +147,12 @@ public:
 
     HOST_DEVICE float passing() const { return passing_; }
 
+    HOST_DEVICE BsdfSummary summary(Vec3 normal) const {
+        const Vec2 albedo = table_.at(roughness_, out_.z);
+        return {(diffuse_ + scattered_ * max(0.0F, 1.0F - albedo.x - albedo.y)) * kPi,
+                average(headOn_ * albedo.x + grazing_ * albedo.y) + glass_ * dielectric_.x, base_.alpha, normal};
+    }
+
     /// The far side's index over the near side's.
     HOST_DEVICE float eta() const { return eta_; }
 
@@ -159,6 +179,8 @@ private:
     float roughness_;
     Ggx base_, coat_;
     float eta_;
+    /// A short cut, which changes nothing.
+    bool isLambert_;
     /// Reflectances head on and at a grazing angle.
     Vec2 dielectric_{}, coatFresnel_{};
     Vec3 headOn_{}, grazing_{};
@@ -217,6 +239,7 @@ public:
 
     /// The share of light that passes straight through.
     HOST_DEVICE float passing() const { return lobes_.passing(); }
+    HOST_DEVICE BsdfSummary summary() const { return lobes_.summary(frame_.z); }
 
 private:
     /// Bends a shading normal that faces away from `out` until it no longer does.

@@ -2,13 +2,15 @@
 #pragma once
 
 #include "rayloom/render/bsdf.h"
-#include "rayloom/render/surface.h"
+#include "rayloom/scene/surface.h"
 
 namespace rayloom {
 
-/// For a ray that arrives along `direction`.
-HOST_DEVICE Bsdf bsdfAt(const SurfacePoint& point, const SurfacePoint::Shape& shape, const Material& material,
-                        SurfaceInputs inputs, const AlbedoTable& albedo, Vec3 direction) {
+/// For a ray that arrives along `direction`, in a cone that is `coneWidth` wide here.
+HOST_DEVICE Bsdf bsdfAt(const SurfacePoint& point, const SurfacePoint::Shape& shape, const AlbedoTable& albedo,
+                        Vec3 direction, float coneWidth = 0) {
+    const Material& material = point.material();
+    SurfaceInputs inputs = point.inputs(material, square(coneWidth) / shape.area);
     // A cut-out has had its say in traversal. A varying opacity is taken for a picture on a sheet.
     if (material.cutsOut()) inputs.opacity = 1;
     const SurfaceKind kind{.specularWorkflow = material.specularWorkflow,
@@ -32,20 +34,26 @@ HOST_DEVICE bool happens(float chance, const Hit& hit) {
 
 HOST_DEVICE bool stopsRay(const FlatScene& scene, const Hit& hit) { return happens(presenceAt(scene, hit), hit); }
 
+/// Whether an object has any cut-out or sheet. Solid glass stops a shadow ray like anything else.
+HOST_DEVICE bool mayLetLightThrough(const FlatScene& scene, ObjectId id) {
+    const ObjectRecord& object = scene.geometry.objects[indexOf(id)];
+    const AppearanceRecord& appearance = scene.appearances[indexOf(object.appearance)];
+    return appearance.cutsOut || appearance.neverSolid ||
+           (appearance.transmits && scene.geometry.meshes[indexOf(object.mesh)].closedSubsets != kNone);
+}
+
 /// A shadow ray passes through the holes of cut-outs, and through a sheet as often as a path does.
 HOST_DEVICE bool castsShadow(const FlatScene& scene, const AlbedoTable& albedo, const Ray& ray, const Hit& hit,
                              LinkGroup shadowing) {
     const ObjectRecord& object = scene.geometry.objects[indexOf(hit.object)];
     if (shadowing != LinkGroup::Everything && !isMember(scene.linkRuns, object.links, shadowing)) return false;
     if (!scene.filtersShadows) return true;
-    const AppearanceRecord& appearance = scene.appearances[indexOf(object.appearance)];
-    if (!appearance.cutsOut && !appearance.transmits) return true;
+    if (!mayLetLightThrough(scene, hit.object)) return true;
 
     const SurfacePoint point(scene, hit);
     const Material& material = point.material();
     if (material.cutsOut() || material.isOpaque()) return happens(point.presence(material), hit);
-    return happens(
-        1.0F - bsdfAt(point, point.shape(), material, point.inputs(material), albedo, ray.direction).passing(), hit);
+    return happens(1.0F - bsdfAt(point, point.shape(), albedo, ray.direction).passing(), hit);
 }
 
 }  // namespace rayloom

@@ -11,14 +11,23 @@ namespace rayloom {
 struct AccumulateWave {
     Wave wave;
     const Vec4* pathSums;
+    std::span<const uint32_t> rayCounts;
     PixelSum* pixels;
+    Tally* tally;
 
     HOST_DEVICE void operator()(uint32_t i) const {
+        if (i == 0) {
+            for (const uint32_t rays : rayCounts) tally->rays += rays;
+        }
         PixelSum sum = pixels[wave.firstPixel + i];
         for (uint32_t sample = 0; sample < wave.sampleCount; ++sample) {
             const Vec4 path = pathSums[size_t{i} * wave.sampleCount + sample];
             // One overflow would spoil the pixel for good.
-            if (isFinite(path.xyz())) sum.color += path.xyz().as<double>();
+            if (isFinite(path.xyz())) {
+                sum.color += path.xyz().as<double>();
+            } else {
+                atomic::add(tally->spoiledSamples, 1);
+            }
             sum.covered += path.w > 0 ? 1 : 0;
         }
         sum.samples += wave.sampleCount;
@@ -91,7 +100,7 @@ struct ResolveFeature {
         case Aov::Albedo: return floats(point.inputs(material).diffuse);
         case Aov::Motion: {
             const Vec2 moved = rays.camera.project(point.shape().position) -
-                               previousCamera.project(previousPosition(point, hit.object));
+                               previousCamera.project(point.shapeIn(previousGeometry, hit.object).position);
             return floats({moved.x * static_cast<float>(rays.width), moved.y * static_cast<float>(rays.height), 0});
         }
         case Aov::Object: return Words::all(point.appearance().prim);
@@ -100,18 +109,6 @@ struct ResolveFeature {
         case Aov::Face: return Words::all(point.source().face);
         }
         return {};
-    }
-
-    /// An object that is new, or has new triangles, counts as having stood still.
-    HOST_DEVICE Vec3 previousPosition(const SurfacePoint& point, ObjectId id) const {
-        if (indexOf(id) < previousGeometry.objects.size()) {
-            const ObjectRecord& object = previousGeometry.objects[indexOf(id)];
-            if (object.mesh == point.object().mesh &&
-                previousGeometry.meshes[indexOf(object.mesh)].version == point.mesh().version) {
-                return point.shapeWith(object, previousGeometry.points + point.mesh().firstPoint).position;
-            }
-        }
-        return point.shape().position;
     }
 };
 

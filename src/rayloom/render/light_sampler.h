@@ -2,118 +2,202 @@
 #pragma once
 
 #include "rayloom/render/light_shapes.h"
-#include "rayloom/render/surface.h"
+#include "rayloom/render/settings.h"
+#include "rayloom/scene/surface.h"
 
 namespace rayloom {
 
 /// A shadow ray stops this share short of its light, so that a light may lie flush on a wall.
 inline constexpr float kShadowReach = 1.0F - 1e-4F;
 
-/// Each distant light and each environment gets an equal share of the samples, and so do all nearby
-/// sources together. Among those, the choice goes by power.
+/// How a point takes light. A path carries it along to the next hit, where lights are weighed as they were seen there.
+struct Reception {
+    /// Of the true surface, on the lit side.
+    ByteDirection normal;
+    bool fromBothSides : 1;
+    /// Whether ReSTIR samples the lights for it.
+    bool resampled : 1;
+    Membership links;
+};
+
+struct Receiver {
+    Vec3 position;
+    Reception reception;
+
+    /// As the light tree takes it.
+    HOST_DEVICE Vec3 normal() const { return reception.fromBothSides ? Vec3{} : reception.normal.get(); }
+};
+
+/// A point on a light, as the random numbers that lead to it. So it moves with the light.
+struct alignas(16) LightPoint {
+    static constexpr uint32_t kEnvironmentBit = 1U << 31;
+
+    /// A source, an environment's index with the bit above, or `kNone`.
+    uint32_t light = kNone;
+    uint32_t cellBits = 0;
+    Vec2 u{};
+
+    HOST_DEVICE bool exists() const { return light != kNone; }
+    HOST_DEVICE bool isEnvironment() const { return (light & kEnvironmentBit) != 0; }
+};
+
+/// Each distant light and each environment gets an equal share of the samples, and so does the tree of all other
+/// sources.
 class LightSampler {
 public:
-    HOST_DEVICE explicit LightSampler(const FlatScene& scene)
-        : scene_(scene),
-          lights_(scene.lights),
-          groups_(lights_.distantCount + static_cast<uint32_t>(lights_.environments.size()) +
-                  (lights_.sources.isEmpty() ? 0 : 1)) {}
+    /// The sources may be of an earlier time than the scene, for `arrival` alone.
+    HOST_DEVICE LightSampler(const FlatScene& scene, const SourcesView& sources, LightPicking picking)
+        : scene_(scene), sources_(sources), picking_(picking) {}
 
-    struct Sample {
-        Incident light;
-        /// The chance of this light, which `light.pdf` leaves out.
-        float chance;
-        LightLinks links;
+    struct Pick {
+        LightPoint point;
+        float chance = 0;
     };
 
-    /// How much of a light's worth in one direction goes to light sampling; the rest goes to the BSDF's rays.
-    /// Those rays know nothing of shadow links, so a linked light leaves them only its sharp reflections.
-    static HOST_DEVICE float lightShare(float lightPdf, float bsdfPdf, LightLinks links) {
+    HOST_DEVICE Pick pick(const Receiver& receiver, uint32_t choiceBits, Vec2 u) const {
+        const uint64_t scaled = uint64_t{choiceBits} * groupCount();
+        const auto group = static_cast<uint32_t>(scaled >> 32);
+        const auto restBits = static_cast<uint32_t>(scaled);
+        const auto environments = static_cast<uint32_t>(scene_.lights.environments.size());
+        if (group < environments) return {{group | LightPoint::kEnvironmentBit, restBits, u}, groupChance()};
+        if (group - environments < sources_.distant.size())
+            return {{sources_.distant[group - environments], 0, u}, groupChance()};
+        if (sources_.tree.nodes == nullptr) return {};
+        if (picking_ == LightPicking::Uniform) {
+            const auto source = static_cast<uint32_t>(uint64_t{restBits} * sources_.count() >> 32);
+            return isDistant(source) ? Pick{} : Pick{{source, 0, u}, chanceOf(receiver, source)};
+        }
+        const LightTreeView::Pick chosen = sources_.tree.pick(receiver.position, receiver.normal(), restBits);
+        return {{chosen.light, 0, u}, groupChance() * chosen.chance};
+    }
+
+    /// With which `pick` gives this light.
+    HOST_DEVICE float chanceOf(const Receiver& receiver, uint32_t light) const {
+        if (light == kNone) return 0;
+        if (LightPoint{light}.isEnvironment() || isDistant(light)) return groupChance();
+        if (sources_.tree.nodes == nullptr) return 0;
+        return groupChance() * (picking_ == LightPicking::Uniform
+                                    ? 1.0F / static_cast<float>(sources_.count())
+                                    : sources_.tree.chance(receiver.position, receiver.normal(), light));
+    }
+
+    struct Arrival {
+        /// Its `pdf` leaves out the chance of the light.
+        Incident light;
+        LightLinks links;
+
+        HOST_DEVICE bool isLit() const { return light.pdf > 0 && maxComponent(light.radiance) > 0; }
+        /// The radiance over the density, which is what a sample of it is worth.
+        HOST_DEVICE Vec3 worth() const { return light.pdf == kInfinity ? light.radiance : light.radiance / light.pdf; }
+    };
+
+    /// Without the textures of sources, which `withTexture` adds.
+    HOST_DEVICE Arrival arrival(const LightPoint& point, const Receiver& receiver) const {
+        if (!point.exists()) return {};
+        Arrival result{};
+        if (point.isEnvironment()) {
+            const EnvironmentRecord& record = scene_.lights.environments[point.light & ~LightPoint::kEnvironmentBit];
+            result = {EnvironmentShape(record, scene_.textures).sample(point.cellBits, point.u), record.links};
+        } else if (sources_.isAnalytic(point.light)) {
+            result = {analytic(point.light).sample(receiver.position, point.u), sources_.analytic[point.light].links};
+        } else {
+            result.light = sampleGlow(bvh::loadRecord(&sources_.triangle(point.light)), receiver.position, point.u);
+        }
+        return isMember(scene_.linkRuns, receiver.reception.links, result.links.lit) ? result : Arrival{};
+    }
+
+    HOST_DEVICE Arrival withTexture(const LightPoint& point, Arrival arrival) const {
+        if (point.isEnvironment()) return arrival;
+        if (sources_.isAnalytic(point.light)) {
+            arrival.light.radiance = arrival.light.radiance * analytic(point.light).textureAt(point.u);
+        } else if (const GlowingTriangle& source = sources_.triangle(point.light); source.varies) {
+            const SurfacePoint surface(scene_, {0, sampleTriangle(point.u), source.object, source.triangle});
+            const Material& material = surface.material();
+            arrival.light.radiance = surface.emission(material) * surface.presence(material);
+        }
+        return arrival;
+    }
+
+    /// How much of a light's worth in one direction goes to light sampling, which finds it with density `lightPdf`. The
+    /// rest goes to the BSDF's rays.
+    static HOST_DEVICE float lightShare(LightLinks links, float lightPdf, float bsdfPdf) {
+        // Those rays know nothing of shadow links, so a linked light leaves them only its sharp reflections.
         constexpr float kSharpPdf = 100;
         if (links.shadowing == LinkGroup::Everything || lightPdf == kInfinity) return misWeight(lightPdf, bsdfPdf);
         return bsdfPdf < kSharpPdf ? 1 : 0;
     }
 
-    HOST_DEVICE Sample sample(Vec3 from, uint32_t choiceBits, Vec2 u) const {
-        if (groups_ == 0) return {};
-        const uint64_t scaled = uint64_t{choiceBits} * groups_;
-        const auto group = static_cast<uint32_t>(scaled >> 32);
-        const auto restBits = static_cast<uint32_t>(scaled);
-        if (group < lights_.environments.size())
-            return {environment(group).sample(restBits, u), groupChance(), lights_.environments[group].links};
+    /// Below this density of the BSDF, ReSTIR takes all of the light.
+    static constexpr float kBroadPdf = 1;
 
-        const uint32_t distant = group - static_cast<uint32_t>(lights_.environments.size());
-        const bool isDistant = distant < lights_.distantCount;
-        const uint32_t source = isDistant ? lights_.nearbyCount() + distant : lights_.sources.pick(restBits);
-        const float chance = isDistant ? groupChance() : sourceChance(source);
-        if (!isDistant && source >= lights_.nearbyCount()) return {sampleTriangleSource(from, source, u), chance, {}};
-        return {analytic(source).sample(from, u), chance, lights_.analytic[source].links};
+    /// `lightShare` for ReSTIR, whose density is not known. Any guess keeps the mean. This one is that it finds the
+    /// right light among a hundred, and among any number unless the reflection is sharp.
+    HOST_DEVICE float resampledShare(const Arrival& arrival, float bsdfPdf) const {
+        constexpr float kEasyCount = 100;
+        constexpr float kEasyPdf = 2000;
+        if (bsdfPdf < kBroadPdf) return 1;
+        const float pdf = arrival.light.pdf;
+        return lightShare(arrival.links,
+                          max(min(pdf, kEasyPdf), pdf * min(1.0F, kEasyCount / static_cast<float>(sources_.count()))),
+                          bsdfPdf);
+    }
+
+    /// The share of a light that goes to a ray which has found it.
+    HOST_DEVICE float rayShare(const Receiver& from, uint32_t light, const Arrival& arrival, float bsdfPdf) const {
+        if (bsdfPdf == kInfinity) return 1;
+        return 1.0F - (from.reception.resampled
+                           ? resampledShare(arrival, bsdfPdf)
+                           : lightShare(arrival.links, arrival.light.pdf * chanceOf(from, light), bsdfPdf));
     }
 
     /// The light of the analytic lights and environments that a ray meets up to `hitDistance`, weighted
-    /// against light sampling. Lights do not block rays or one another. `leaving` is the links of the
-    /// object that the ray leaves.
-    HOST_DEVICE Vec3 emittedAlong(const Ray& ray, float hitDistance, float bsdfPdf, Membership leaving,
+    /// against light sampling. Lights do not block rays or one another.
+    HOST_DEVICE Vec3 emittedAlong(const Ray& ray, float hitDistance, float bsdfPdf, const Reception& leaving,
                                   bool fromCamera) const {
         Vec3 sum{};
-        const auto add = [&](const Incident& light, float chance, LightLinks links) {
-            if (fromCamera || isMember(scene_.linkRuns, leaving, links.lit))
-                sum += light.radiance * (1.0F - lightShare(light.pdf * chance, bsdfPdf, links));
+        const auto add = [&](uint32_t light, const Arrival& arrival) {
+            if (arrival.isLit() && (fromCamera || isMember(scene_.linkRuns, leaving.links, arrival.links.lit)))
+                sum += arrival.light.radiance * rayShare({ray.origin, leaving}, light, arrival, bsdfPdf);
         };
         const Ray reach{ray.origin, ray.tMin, ray.direction, min(ray.tMax, hitDistance / kShadowReach)};
-        lights_.tree.forEachBox(reach, [&](uint32_t source) {
+        sources_.hittable.forEachBox(reach, [&](uint32_t source) {
             const Incident light = analytic(source).along(ray.origin, ray.direction);
-            if (light.pdf > 0 && light.distance >= reach.tMin && light.distance <= reach.tMax)
-                add(light, sourceChance(source), lights_.analytic[source].links);
+            if (light.distance >= reach.tMin && light.distance <= reach.tMax)
+                add(source, {light, sources_.analytic[source].links});
         });
         if (hitDistance < kInfinity) return sum;
-        for (uint32_t i = lights_.nearbyCount(); i < lights_.analytic.size(); ++i)
-            add(analytic(i).along(ray.origin, ray.direction), groupChance(), lights_.analytic[i].links);
-        for (uint32_t i = 0; i < lights_.environments.size(); ++i) {
-            if (!fromCamera || lights_.environments[i].cameraVisible)
-                add(environment(i).along(ray.direction), groupChance(), lights_.environments[i].links);
+        // Any environment stands for the chance of a group.
+        constexpr uint32_t kGroup = LightPoint::kEnvironmentBit;
+        for (const uint32_t source : sources_.distant)
+            add(kGroup, {analytic(source).alongDistant(ray.direction), sources_.analytic[source].links});
+        for (const EnvironmentRecord& record : scene_.lights.environments) {
+            if (!fromCamera || record.cameraVisible)
+                add(kGroup, {EnvironmentShape(record, scene_.textures).along(ray.direction), record.links});
         }
         return sum;
     }
 
-    /// The density with which `sample` would have found a hit on an emissive object.
-    HOST_DEVICE float densityOf(const Hit& hit, const SurfacePoint::Shape& shape, Vec3 direction,
-                                float distance) const {
-        return sourceChance(lights_.firstSourceOf[indexOf(hit.object)] + hit.triangle) *
-               triangleDensity(shape, direction, distance);
+    /// The share of an emissive triangle's light that goes to a ray which has hit it at `distance`.
+    HOST_DEVICE float rayShare(const Receiver& from, Vec3 direction, float distance, const Hit& hit,
+                               const SurfacePoint::Shape& shape, float bsdfPdf) const {
+        const Arrival arrival{.light = {.pdf = triangleDensity(shape.normal * shape.area, direction, distance)}};
+        return rayShare(from, sources_.sourceOf(hit.object, hit.triangle), arrival, bsdfPdf);
     }
 
 private:
-    HOST_DEVICE LightShape analytic(uint32_t index) const { return {lights_.analytic[index], scene_.textures}; }
-    HOST_DEVICE EnvironmentShape environment(uint32_t index) const {
-        return {lights_.environments[index], scene_.textures};
+    HOST_DEVICE LightShape analytic(uint32_t source) const { return {sources_.analytic[source], scene_.textures}; }
+    HOST_DEVICE bool isDistant(uint32_t source) const {
+        return sources_.isAnalytic(source) && sources_.analytic[source].kind == LightKind::Distant;
     }
-    HOST_DEVICE float groupChance() const { return 1.0F / static_cast<float>(groups_); }
-    HOST_DEVICE float sourceChance(uint32_t source) const {
-        return lights_.sources.isEmpty() ? 0 : groupChance() * lights_.sources.chance(source);
+    HOST_DEVICE uint32_t groupCount() const {
+        return static_cast<uint32_t>(scene_.lights.environments.size() + sources_.distant.size()) +
+               (sources_.tree.nodes != nullptr ? 1 : 0);
     }
-
-    static HOST_DEVICE float triangleDensity(const SurfacePoint::Shape& shape, Vec3 direction, float distance) {
-        return square(distance) / max(1e-30F, shape.area * std::fabs(dot(direction, shape.normal)));
-    }
-
-    /// Triangles glow on both sides.
-    HOST_DEVICE Incident sampleTriangleSource(Vec3 from, uint32_t source, Vec2 u) const {
-        const auto& objects = lights_.emissiveObjects;
-        const EmissiveObject owner = objects[findInterval(static_cast<uint32_t>(objects.size()), source,
-                                                          [&](uint32_t i) { return objects[i].first; })];
-        const SurfacePoint point(scene_, {0, sampleTriangle(u), owner.object, source - owner.first});
-        const SurfacePoint::Shape shape = point.shape();
-        const Vec3 offset = shape.departure(from - shape.position) - from;
-        const float distance = length(offset);
-        const Material& material = point.material();
-        return {point.emission(material) * point.presence(material),
-                triangleDensity(shape, offset / distance, distance), offset / distance, distance};
-    }
+    HOST_DEVICE float groupChance() const { return 1.0F / static_cast<float>(groupCount()); }
 
     const FlatScene& scene_;
-    const LightsView& lights_;
-    uint32_t groups_;
+    const SourcesView& sources_;
+    LightPicking picking_;
 };
 
 }  // namespace rayloom

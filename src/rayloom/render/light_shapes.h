@@ -3,7 +3,7 @@
 #pragma once
 
 #include "rayloom/math/sampling.h"
-#include "rayloom/scene/light.h"
+#include "rayloom/scene/sources.h"
 
 namespace rayloom {
 
@@ -25,72 +25,94 @@ HOST_DEVICE float worldDensity(const Affine& toLight, Vec3 direction, float pdf)
                                cross(toLight.rows[1].linear * shrink, toLight.rows[2].linear * shrink)));
 }
 
+/// By solid angle, of a point that is uniform on a triangle. `areaVector` is its normal times its area.
+HOST_DEVICE float triangleDensity(Vec3 areaVector, Vec3 direction, float distance) {
+    return square(distance) / max(1e-30F, std::fabs(dot(direction, areaVector)));
+}
+
+HOST_DEVICE Incident sampleGlow(const GlowingTriangle& source, Vec3 from, Vec2 u) {
+    const Vec2 uv = sampleTriangle(u);
+    const Vec3 areaVector = cross(source.edge1, source.edge2) * 0.5F;
+    const Vec3 onSurface = source.corner - from + source.edge1 * uv.x + source.edge2 * uv.y;
+    const Vec3 offset =
+        onSurface - normalizeOr(areaVector, {}) * std::copysign(source.clearance, dot(onSurface, areaVector));
+    const float distance = length(offset);
+    return {source.radiance, triangleDensity(areaVector, offset / distance, distance), offset / distance, distance};
+}
+
 class LightShape {
 public:
     HOST_DEVICE LightShape(const LightRecord& light, const TextureRecord* textures)
         : light_(light), textures_(textures) {}
 
+    /// Without the texture.
     HOST_DEVICE Incident sample(Vec3 from, Vec2 u) const {
         const Vec3 origin = toLocal(from);
-        const auto towards = [&](Vec3 point) {
-            const Vec3 offset = light_.toWorld.vector(point - origin);
-            return arrive(origin, point, normalize(offset), length(offset));
-        };
+        Vec3 point{};
         switch (light_.kind) {
-        case LightKind::Point: {
-            const Vec3 offset = light_.toWorld.origin() - from;
-            const Vec3 direction = normalize(offset);
-            return {light_.radiance * shaping(-direction, -direction) / dot(offset, offset), kInfinity, direction,
-                    length(offset)};
-        }
+        case LightKind::Point: break;
         case LightKind::Distant: {
             const float pdf = light_.coneHeight > 0 ? conePdf(light_.coneHeight) : kInfinity;
             return {light_.radiance, pdf, light_.toWorld.vector(sampleCone(u, light_.coneHeight)), kInfinity};
         }
-        case LightKind::Sphere: return dot(origin, origin) > 1 ? towards(visiblePointOnSphere(origin, u)) : Incident{};
-        case LightKind::Rect: return towards({2 * u.x - 1, 2 * u.y - 1, 0});
+        case LightKind::Sphere:
+            if (!(dot(origin, origin) > 1)) return {};
+            point = visiblePointOnSphere(origin, u);
+            break;
+        case LightKind::Rect: point = {2 * u.x - 1, 2 * u.y - 1, 0}; break;
         case LightKind::Disk: {
-            const Vec2 point = sampleDisk(u);
-            return towards({point.x, point.y, 0});
+            const Vec2 inDisk = sampleDisk(u);
+            point = {inDisk.x, inDisk.y, 0};
+            break;
         }
-        case LightKind::Cylinder: {
-            const Vec2 ring = onCircle(u.y);
-            return towards({2 * u.x - 1, ring.x, ring.y});
+        case LightKind::Cylinder: point = visiblePointOnCylinder(origin, u); break;
         }
-        }
-        return {};
+        const Vec3 offset = light_.toWorld.vector(point - origin);
+        return arrive(origin, point, normalize(offset), length(offset));
+    }
+
+    /// At the point that `sample` takes for `u`.
+    HOST_DEVICE Vec3 textureAt(Vec2 u) const {
+        if (light_.texture == TextureId::None) return Vec3::all(1.0F);
+        return textures_[indexOf(light_.texture)].sample({1 - u.x, u.y}, Wrap::Clamp, Wrap::Clamp).xyz();
+    }
+
+    /// `along`, for a distant light.
+    HOST_DEVICE Incident alongDistant(Vec3 direction) const {
+        const Vec3 chord = direction - light_.toWorld.column(2);
+        if (!(dot(chord, chord) < 2 * light_.coneHeight)) return {};
+        return {light_.radiance, conePdf(light_.coneHeight), direction, kInfinity};
     }
 
     /// The light along a unit `direction`, with the density that `sample` gives it.
     HOST_DEVICE Incident along(Vec3 from, Vec3 direction) const {
         const Vec3 origin = toLocal(from);
         const Vec3 heading = light_.toLight.vector(direction);
-        const auto at = [&](float t, Vec3 point) { return t > 0 ? arrive(origin, point, direction, t) : Incident{}; };
+        float t = kNan;
+        Vec3 point{};
         switch (light_.kind) {
-        case LightKind::Point: return {};
-        case LightKind::Distant: {
-            const Vec3 chord = direction - light_.toWorld.column(2);
-            if (!(dot(chord, chord) < 2 * light_.coneHeight)) return {};
-            return {light_.radiance, conePdf(light_.coneHeight), direction, kInfinity};
-        }
-        case LightKind::Sphere: {
-            const float t = enterUnitBall(origin, heading);
-            return at(t, normalize(origin + heading * t));
-        }
+        case LightKind::Point: break;
+        case LightKind::Distant: return alongDistant(direction);
+        case LightKind::Sphere:
+            t = enterUnitBall(origin, heading);
+            point = normalize(origin + heading * t);
+            break;
         case LightKind::Rect:
-        case LightKind::Disk: {
-            const float t = -origin.z / heading.z;
-            const Vec3 point{origin.x + heading.x * t, origin.y + heading.y * t, 0};
-            return (light_.kind == LightKind::Rect ? maxComponent(abs(point)) : dot(point, point)) <= 1 ? at(t, point)
-                                                                                                        : Incident{};
+        case LightKind::Disk:
+            t = -origin.z / heading.z;
+            point = {origin.x + heading.x * t, origin.y + heading.y * t, 0};
+            if (!((light_.kind == LightKind::Rect ? maxComponent(abs(point)) : dot(point, point)) <= 1)) return {};
+            break;
+        case LightKind::Cylinder:
+            t = enterUnitBall({0, origin.y, origin.z}, {0, heading.y, heading.z});
+            point = origin + heading * t;
+            if (!(std::fabs(point.x) <= 1)) return {};
+            break;
         }
-        case LightKind::Cylinder: {
-            const float t = enterUnitBall({0, origin.y, origin.z}, {0, heading.y, heading.z});
-            const Vec3 point = origin + heading * t;
-            return std::fabs(point.x) <= 1 ? at(t, point) : Incident{};
-        }
-        }
-        return {};
+        if (!(t > 0)) return {};
+        Incident light = arrive(origin, point, direction, t);
+        light.radiance = light.radiance * textureAt({0.5F + 0.5F * point.x, 0.5F + 0.5F * point.y});
+        return light;
     }
 
 private:
@@ -108,6 +130,44 @@ private:
         return sine2 / (1.0F + safeSqrt(1.0F - sine2));
     }
 
+    /// Half the angle that the unit cylinder fills, looking along its axis. NaN from inside.
+    static HOST_DEVICE float cylinderHalfAngle(Vec3 origin) {
+        return std::asin(inverseSqrt(square(origin.y) + square(origin.z)));
+    }
+
+    /// A line along the cylinder as seen from a point, in radii.
+    struct Line {
+        /// Across the axis, and along it to the line's start.
+        float across, start;
+        float halfLength;
+
+        HOST_DEVICE float angle() const {
+            return std::atan2(2 * across * halfLength, square(across) + start * (start + 2 * halfLength));
+        }
+    };
+
+    HOST_DEVICE Line lineThrough(Vec3 point, Vec3 origin) const {
+        const float halfLength = length(light_.toWorld.column(0)) / length(light_.toWorld.column(1));
+        return {std::sqrt(square(origin.y - point.y) + square(origin.z - point.z)), (-1 - origin.x) * halfLength,
+                halfLength};
+    }
+
+    /// Uniform in that angle, and then in the angle along the axis: close to a tube, little of its length counts.
+    HOST_DEVICE Vec3 visiblePointOnCylinder(Vec3 origin, Vec2 u) const {
+        const Vec3 across{0, origin.y, origin.z};
+        const Vec2 heading = onCircle((u.y - 0.5F) * cylinderHalfAngle(origin) / kPi);
+        const float miss = length(across) * heading.y;
+        const float inset = safeSqrt(1.0F - square(miss));
+        const Vec3 facing = normalize(across);
+        const Vec3 onRing = facing * (inset * heading.x + miss * heading.y) +
+                            Vec3{0, -facing.z, facing.y} * (miss * heading.x - inset * heading.y);
+        const Line line = lineThrough(onRing, origin);
+        const Vec2 turn = onCircle(u.x * line.angle() / (2 * kPi));
+        const float along =
+            (square(line.across) + square(line.start)) * turn.y / (line.across * turn.x - line.start * turn.y);
+        return {clamp(along / line.halfLength - 1, -1.0F, 1.0F), onRing.y, onRing.z};
+    }
+
     /// Uniform in the cone that the unit sphere fills as seen from `origin`.
     static HOST_DEVICE Vec3 visiblePointOnSphere(Vec3 origin, Vec2 u) {
         const float distance = length(origin);
@@ -120,34 +180,40 @@ private:
 
     /// From `point` on the shape to `origin`, both in the light's space.
     HOST_DEVICE Incident arrive(Vec3 origin, Vec3 point, Vec3 direction, float distance) const {
-        Vec3 normal{0, 0, -1};
-        float area = light_.kind == LightKind::Rect ? 4 : kPi;
-        if (light_.kind == LightKind::Sphere) normal = point;
-        if (light_.kind == LightKind::Cylinder) {
-            normal = {0, point.y, point.z};
-            area = 4 * kPi;
-        }
         const Vec3 back = origin - point;
-        const float facing = dot(back, normal);
-        if (!(light_.kind == LightKind::Sphere || facing > 0)) return {};
-        const float pdf = light_.kind == LightKind::Sphere ? conePdf(sphereConeHeight(origin))
-                                                           : dot(back, back) * (length(back) / (facing * area));
-
-        Vec3 radiance = light_.radiance * shaping(-direction, light_.toWorld.normal(normal));
-        if (light_.texture != TextureId::None) {
-            radiance = radiance * textures_[indexOf(light_.texture)]
-                                      .sample({0.5F - 0.5F * point.x, 0.5F + 0.5F * point.y}, Wrap::Clamp, Wrap::Clamp)
-                                      .xyz();
+        const float cubed = dot(back, back) * length(back);
+        Vec3 normal{0, 0, -1};
+        float pdf = 0;
+        switch (light_.kind) {
+        case LightKind::Distant: break;
+        case LightKind::Point: normal = back, pdf = kInfinity; break;
+        case LightKind::Sphere: normal = point, pdf = conePdf(sphereConeHeight(origin)); break;
+        case LightKind::Rect: pdf = cubed / (-back.z * 4); break;
+        case LightKind::Disk: pdf = cubed / (-back.z * kPi); break;
+        case LightKind::Cylinder: {
+            normal = {0, point.y, point.z};
+            const Line line = lineThrough(point, origin);
+            pdf = cubed * line.halfLength /
+                  ((square(line.across) + square(back.x * line.halfLength)) * line.across * line.angle() * 2 *
+                   cylinderHalfAngle(origin));
+            break;
         }
+        }
+        const Vec3 radiance = light_.radiance * shaping(-direction, normal);
+        if (light_.kind == LightKind::Point)
+            return distance > 0 ? Incident{radiance / square(distance), pdf, direction, distance} : Incident{};
+        if (!(pdf > 0 && pdf < kInfinity)) return {};
         return {radiance, worldDensity(light_.toLight, direction, pdf), direction, distance};
     }
 
+    /// `normal` is in the light's space.
     HOST_DEVICE Vec3 shaping(Vec3 emitted, Vec3 normal) const {
         const Shaping& beam = light_.shaping;
         Vec3 factor = Vec3::all(1.0F);
         if (beam.focus > 0)
-            factor = mix(beam.focusTint, factor,
-                         std::pow(std::fabs(dot(emitted, normalizeOr(normal, emitted))), beam.focus));
+            factor =
+                mix(beam.focusTint, factor,
+                    std::pow(std::fabs(dot(emitted, normalizeOr(light_.toWorld.normal(normal), emitted))), beam.focus));
         if (beam.coneAngle >= kPi && beam.coneSoftness <= 0) return factor;
         const float offAxis = std::acos(clamp(-dot(emitted, normalize(light_.toWorld.column(2))), -1.0F, 1.0F));
         const float inside = saturate((beam.coneAngle - offAxis) / max(1e-6F, beam.coneAngle * beam.coneSoftness));
@@ -184,9 +250,6 @@ public:
         const Vec3 local = normalize(environment_.toLight.vector(direction));
         const float ring = std::sqrt(square(local.x) + square(local.z));
         const Vec2 st{0.5F - std::atan2(local.x, local.z) / (2 * kPi), std::atan2(ring, -local.y) / kPi};
-        const auto cellOf = [](float value, uint32_t count) {
-            return min(static_cast<uint32_t>(saturate(value) * static_cast<float>(count)), count - 1);
-        };
         return arrive(direction, st,
                       cellOf(st.y, environment_.rows) * environment_.columns + cellOf(st.x, environment_.columns),
                       ring);

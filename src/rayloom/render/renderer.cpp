@@ -1,34 +1,17 @@
 #include "rayloom/render/renderer.h"
 
-#include "rayloom/bvh/trace.h"
+#include "rayloom/device/launch.h"
+#include "rayloom/device/stopwatch.h"
 #include "rayloom/render/film.h"
-#include "rayloom/render/path_kernels.h"
+#include "rayloom/render/wavefront.h"
 
 namespace rayloom {
-namespace {
-
-template <class Payload> struct QueueStorage {
-    QueueStorage(Device& device, size_t capacity) : rays(device, capacity), payloads(device, capacity) {}
-
-    RayQueue<Payload> withSize(uint32_t* size) const { return {rays.data(), payloads.data(), size}; }
-
-    Buffer<Ray> rays;
-    Buffer<Payload> payloads;
-};
-
-}  // namespace
-
-void RenderSettings::validate() const {
-    if (min(width, height) >= 1 && max(width, height) <= kMostPixelsASide && uint64_t{width} * height <= kMostPixels)
-        return;
-    throw Error(fmt::format("cannot render {}x{} pixels: each side must be 1 to {}, and the whole at most {}", width,
-                            height, kMostPixelsASide, kMostPixels));
-}
 
 Renderer::Renderer(const Scene& scene)
     : scene_(&scene),
       device_(&scene.device()),
-      albedoTable_(*device_, size_t{AlbedoTable::kSize} * AlbedoTable::kStride) {
+      albedoTable_(*device_, size_t{AlbedoTable::kSize} * AlbedoTable::kStride),
+      tally_(Buffer<Tally>::filled(*device_, 1, 0)) {
     launch(*device_, "render/tables", square(AlbedoTable::kSize), IntegrateAlbedo{{albedoTable_.data()}});
     launch(*device_, "render/tables", AlbedoTable::kSize, AverageAlbedo{{albedoTable_.data()}});
 }
@@ -36,17 +19,29 @@ Renderer::Renderer(const Scene& scene)
 void Renderer::setView(const Camera& camera, const RenderSettings& settings) {
     settings.validate();
     if (camera == camera_ && settings == settings_) return;
-    if (const size_t count = size_t{settings.width} * settings.height; count != pixels_.size())
-        pixels_ = {*device_, count};
+    const uint32_t count = settings.width * settings.height;
+    const bool resamples = settings.mode == RenderMode::Restir && settings.bounces > 0;
+    const bool keepsHistory = resamples && restir_ && settings.width == settings_.width && count == pixelCount();
+    auto fresh = resamples && !keepsHistory ? std::make_unique<Restir>(*scene_, count) : nullptr;
+    if (count != pixels_.size()) pixels_ = {*device_, count};
+    if (!keepsHistory) restir_ = std::move(fresh);
     camera_ = camera;
     settings_ = settings;
     restart();
 }
 
+void Renderer::endFrame() {
+    previousPositions_ = scene_->geometry().copyPositions();
+    previousCamera_ = camera_;
+}
+
 void Renderer::restart() {
     sceneVersion_ = scene_->version();
     samples_ = nextPixel_ = 0;
+    seconds_ = 0;
+    noise_ = {};
     pixels_.fill(0);
+    tally_.fill(0);
     centerHits_ = {};
 }
 
@@ -57,9 +52,10 @@ void Renderer::restartIfStale() {
 }
 
 uint32_t Renderer::waveCapacity() const {
-    // A path takes 216 bytes. A GPU needs millions to hide the ends of its launches.
-    return device_->isCuda() ? static_cast<uint32_t>(min<size_t>(size_t{1} << 24, device_->info().memoryBytes / 4096))
-                             : 1U << 16;
+    // A path takes 220 bytes, and twice that in ReSTIR, which finds a pixel's neighbours only within its wave. A GPU
+    // needs millions to hide the ends of its launches.
+    if (!device_->isCuda()) return restir_ ? 1U << 21 : 1U << 16;
+    return static_cast<uint32_t>(min<size_t>(size_t{1} << 24, device_->info().memoryBytes / 4096));
 }
 
 void Renderer::addSamples(uint32_t count) {
@@ -68,53 +64,45 @@ void Renderer::addSamples(uint32_t count) {
 }
 
 void Renderer::addWave(uint32_t mostSamples) {
-    restartIfStale();
-    if (mostSamples == 0) return;
     const Wave wave{nextPixel_, min(waveCapacity(), pixelCount() - nextPixel_), samples_,
-                    clamp(waveCapacity() / pixelCount(), 1U, mostSamples)};
-    const PathTracer tracer{scene_->flat(),   {albedoTable_.data()}, camera_,           settings_.width,
-                            settings_.height, settings_.seed,        settings_.bounces, wave};
-    traceWave(tracer);
+                    restir_ ? 1 : clamp(waveCapacity() / pixelCount(), 1U, mostSamples)};
+    traceWave(*device_, {scene_->flat(), {albedoTable_.data()}, camera_, settings_, wave}, restir_.get(),
+              pixels_.data(), tally_.data());
     ++waves_;
     nextPixel_ = (nextPixel_ + wave.pixelCount) % pixelCount();
-    if (nextPixel_ == 0) samples_ += wave.sampleCount;
+    if (nextPixel_ != 0) return;
+    samples_ += wave.sampleCount;
+    if (restir_) restir_->endPass(camera_);
 }
 
-void Renderer::traceWave(const PathTracer& tracer) {
-    Device& device = *device_;
-    const uint32_t count = tracer.wave.size();
-    const uint32_t queuedRays = min(settings_.queuedRays, min(settings_.bounces, kNone - 1) + 1);
-    const uint32_t spareCount = queuedRays > 0 ? count : 0;
-    const std::array<QueueStorage<PathState>, 2> paths{{{device, count}, {device, spareCount}}};
-    const QueueStorage<ShadowPayload> shadows(device, spareCount);
-    const Buffer<Hit> hits(device, spareCount);
-    const Buffer<Vec4> sums(device, count);
-    // Each depth has its own two counters, so one fill serves the whole wave.
-    const auto sizes = Buffer<uint32_t>::filled(device, size_t{2} * (queuedRays + 1), 0);
-    const auto pathsAt = [&](size_t depth) { return paths[depth % 2].withSize(sizes.data() + 2 * depth); };
+void Renderer::advance(const StopRule& rule) {
+    restartIfStale();
+    Stopwatch watch;
+    // Waves grow with the picture, so that the first ones, which an edit is likeliest to cut short, are brief.
+    double most = samples_ == 0 ? 1 : max(samples_, waveCapacity() / 4 / pixelCount());
+    most = min(most, std::ceil(samplesNeeded(rule)) - samples_);
+    if (rule.seconds > 0 && seconds_ > 0) most = min(most, (rule.seconds / seconds_ - 1) * samples_);
+    if (rule.noise > 0) most = min<double>(most, noise_.nextLook() - min(samples_, noise_.nextLook()));
+    addWave(static_cast<uint32_t>(max(1.0, most)));
+    if (rule.noise > 0 && nextPixel_ == 0 && samples_ >= noise_.nextLook())
+        noise_.look(read<Vec4>(Aov::Color), samples_);
+    device_->synchronize();
+    seconds_ += watch.lap() / 1000;
+}
 
-    launch(device, "render/camera", count, StartPaths{tracer, pathsAt(0)});
-    for (uint32_t depth = 0; depth < queuedRays; ++depth) {
-        const RayQueue<ShadowPayload> shadowQueue = shadows.withSize(pathsAt(depth).size + 1);
-        const RayOrder order = depth == 0 ? RayOrder::Coherent : RayOrder::Scattered;
-        const auto extend = [&]<bool Filters>() {
-            bvh::trace(device, "render/extend", tracer.scene.trees, count, order,
-                       ExtendJob<Filters>{{tracer.scene, pathsAt(depth)}, hits.data()});
-        };
-        const auto shadow = [&]<bool Filters>() {
-            bvh::trace(device, "render/shadow", tracer.scene.trees, count, RayOrder::Scattered,
-                       ShadowJob<Filters>{{tracer.scene, shadowQueue}, tracer.albedo, sums.data()});
-        };
-        tracer.scene.filtersHits ? extend.operator()<true>() : extend.operator()<false>();
-        launchGroups(
-            device, "render/shade", count,
-            ShadeHits{tracer, depth, pathsAt(depth), hits.data(), pathsAt(depth + 1), shadowQueue, sums.data()});
-        tracer.scene.filtersShadows ? shadow.operator()<true>() : shadow.operator()<false>();
-    }
-    if (queuedRays <= settings_.bounces)
-        launch(device, "render/finish", count, FinishPaths{tracer, queuedRays, pathsAt(queuedRays), sums.data()});
-    launch(device, "render/accumulate", tracer.wave.pixelCount,
-           AccumulateWave{tracer.wave, sums.data(), pixels_.data()});
+double Renderer::samplesNeeded(const StopRule& rule) const {
+    if (rule.noise <= 0 || !noise_.perSample()) return rule.samples;
+    return min<double>(rule.samples, square(*noise_.perSample() / rule.noise));
+}
+
+double Renderer::progress(const StopRule& rule) const {
+    if (sampleCount() == 0) return 0;
+    return min(1.0, max(samples_ / samplesNeeded(rule), rule.seconds > 0 ? seconds_ / rule.seconds : 0));
+}
+
+std::optional<double> Renderer::noise() const {
+    if (sampleCount() == 0 || !noise_.perSample()) return {};
+    return *noise_.perSample() / std::sqrt(samples_);
 }
 
 std::span<const std::byte> Renderer::readBytes(Aov aov) {
@@ -133,7 +121,7 @@ std::span<const std::byte> Renderer::readBytes(Aov aov) {
             launch(device, "render/outputs", pixelCount(), TraceCenters{scene_->flat(), rays, centerHits_.data()});
         }
         launch(device, "render/outputs", pixelCount(),
-               ResolveFeature{scene_->flat(), rays, centerHits_.data(), scene_->geometry().previousView(),
+               ResolveFeature{scene_->flat(), rays, centerHits_.data(), previousPositions_.view(),
                               previousCamera_.value_or(camera_), aov, words.data()});
     } else {
         launch(device, "render/outputs", pixelCount(),

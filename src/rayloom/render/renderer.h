@@ -3,32 +3,12 @@
 #include <optional>
 
 #include "rayloom/render/aov.h"
-#include "rayloom/render/camera.h"
+#include "rayloom/render/noise_estimate.h"
 #include "rayloom/render/pixel_sum.h"
-#include "rayloom/scene/scene.h"
+#include "rayloom/render/restir.h"
+#include "rayloom/render/settings.h"
 
 namespace rayloom {
-
-struct PathTracer;
-
-struct RenderSettings {
-    static constexpr uint32_t kMostPixelsASide = 32768;
-    static constexpr uint64_t kMostPixels = uint64_t{1} << 28;
-    /// Russian roulette ends every path long before this, so it cuts off no light.
-    static constexpr uint32_t kUnlimitedBounces = 1024;
-
-    uint32_t width = 0;
-    uint32_t height = 0;
-    /// 1 is direct light only.
-    uint32_t bounces = kUnlimitedBounces;
-    uint32_t seed = 0;
-    /// How many of a path's first rays go through queues. After 12, about one path in a hundred is left, even indoors.
-    uint32_t queuedRays = 12;
-
-    /// Throws if the size is out of range.
-    void validate() const;
-    bool operator==(const RenderSettings&) const = default;
-};
 
 /// Accumulates path-traced samples of a committed scene, which must outlive it. It starts over by
 /// itself when the scene, the camera or the settings have changed.
@@ -37,17 +17,26 @@ public:
     explicit Renderer(const Scene& scene);
 
     void setView(const Camera& camera, const RenderSettings& settings);
-    /// For `Aov::Motion`, together with `Geometry::rememberPositions`. Unset, the camera has stood still.
-    void setPreviousCamera(const Camera& camera) { previousCamera_ = camera; }
+    /// Makes the view and the scene, as last committed, those that `Aov::Motion` is measured from.
+    void endFrame();
 
     /// Queues more samples for each pixel. How they are split over calls does not change the picture.
     void addSamples(uint32_t count);
-    /// One short step of that, for up to `mostSamples` samples. On the CPU it covers only part of a large picture.
-    void addWave(uint32_t mostSamples);
+    /// Takes one short step towards the rule, and waits for it. On the CPU that covers only part of a large picture.
+    void advance(const StopRule& rule);
+    /// From 0 to 1, at which rendering is done.
+    double progress(const StopRule& rule) const;
     /// How many waves it has ever traced.
     uint64_t waveCount() const { return waves_; }
     /// How many samples every pixel has.
     uint32_t sampleCount() const { return sceneVersion_ == scene_->version() ? samples_ : 0; }
+
+    /// See `NoiseEstimate`. It is kept only by steps towards a rule that has a limit on noise.
+    std::optional<double> noise() const;
+    /// Since it last started over.
+    Tally tally() const { return tally_.download().front(); }
+    /// Null in any other mode.
+    const Restir* restir() const { return restir_.get(); }
 
     /// An output on the host, row by row from the top, with `channelCount(aov)` words a pixel. Valid until the next
     /// read.
@@ -63,12 +52,14 @@ private:
     uint32_t waveCapacity() const;
     void restartIfStale();
     void restart();
-    void traceWave(const PathTracer& tracer);
+    void addWave(uint32_t mostSamples);
+    double samplesNeeded(const StopRule& rule) const;
 
     const Scene* scene_;
     Device* device_;
     Camera camera_;
     std::optional<Camera> previousCamera_;
+    Positions previousPositions_;
     RenderSettings settings_;
     uint64_t sceneVersion_ = 0;
     uint64_t waves_ = 0;
@@ -77,6 +68,11 @@ private:
     uint32_t nextPixel_ = 0;
     Buffer<Vec2> albedoTable_;
     Buffer<PixelSum> pixels_;
+    Buffer<Tally> tally_;
+    std::unique_ptr<Restir> restir_;
+    /// Spent in `advance`.
+    double seconds_ = 0;
+    NoiseEstimate noise_;
     /// Empty until an output needs them.
     Buffer<Hit> centerHits_;
     std::shared_ptr<std::byte> pinned_;

@@ -1,5 +1,6 @@
 #include "rayloom/bvh/trace.cuh"
 #include "rayloom/render/path_kernels.h"
+#include "rayloom/render/shadows.h"
 
 namespace rayloom {
 

@@ -1,12 +1,9 @@
 #include "rayloom/scene/distribution.h"
 
-#include "rayloom/device/error.h"
-
 namespace rayloom {
 
 std::vector<uint32_t> distributionStarts(std::span<const float> weights) {
     constexpr uint32_t kWhole = 1U << 31;
-    if (weights.size() > kWhole / 8) throw Error("the scene has more than 268 million lights and emissive triangles");
     const auto counts = [](float weight) { return weight > 0 && weight < kInfinity; };
     double total = 0;
     uint32_t entries = 0;

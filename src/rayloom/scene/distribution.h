@@ -24,7 +24,7 @@ struct Distribution {
     }
 };
 
-/// The `starts` for these weights. Every positive, finite weight gets some chance, and no other does.
+/// The `starts` for up to 2^28 weights. Every positive, finite weight gets some chance, and no other does.
 std::vector<uint32_t> distributionStarts(std::span<const float> weights);
 
 }  // namespace rayloom

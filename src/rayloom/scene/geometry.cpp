@@ -242,14 +242,14 @@ void Geometry::updateTrees() {
     trees_.update([&](uint32_t mesh) { return sourceOf(MeshId{mesh}); });
 }
 
-void Geometry::rememberPositions() {
-    const auto snapshot = [&]<class T>(Buffer<T>& copy, std::span<const T> current) {
-        copy = {*device_, current.size()};
+Positions Geometry::copyPositions() const {
+    const auto copyOf = [&]<class T>(std::span<const T> current) {
+        Buffer<T> copy(*device_, current.size());
         device_->copy(copy.data(), current.data(), current.size_bytes());
+        return copy;
     };
-    snapshot(previousObjects_, objectRecords_.span());
-    snapshot(previousMeshes_, meshRecords_.span());
-    snapshot(previousPoints_, std::span<const Vec3>(points_.data(), points_.end()));
+    return {copyOf(objectRecords_.span()), copyOf(meshRecords_.span()),
+            copyOf(std::span<const Vec3>(points_.data(), points_.end()))};
 }
 
 Box Geometry::bounds() const {
@@ -271,11 +271,6 @@ Geometry::Counts Geometry::counts() const {
 
 GeometryView Geometry::view() const {
     return {objectRecords_.span(), meshRecords_.data(), points_.data(), triangles_.data(), sources_.data()};
-}
-
-GeometryView Geometry::previousView() const {
-    return {previousObjects_.span(), previousMeshes_.data(), previousPoints_.data(), triangles_.data(),
-            sources_.data()};
 }
 
 size_t Geometry::bytes() const {

@@ -41,6 +41,16 @@ struct GeometryView {
     const TriangleSource* sources;
 };
 
+/// A copy of where everything was at one time.
+struct Positions {
+    Buffer<ObjectRecord> objects;
+    Buffer<MeshRecord> meshes;
+    Buffer<Vec3> points;
+
+    /// It has no triangles.
+    GeometryView view() const { return {objects.span(), meshes.data(), points.data()}; }
+};
+
 /// A scene's meshes and objects, and the trees over them.
 class Geometry {
 public:
@@ -67,8 +77,8 @@ public:
     /// `Scene::commit` calls this. With `transmittersChanged`, any mesh may newly be one that light passes through.
     Changes commit(bool transmittersChanged);
 
-    /// Keeps a copy of where everything is now, for `previousView`.
-    void rememberPositions();
+    /// As of the last commit.
+    Positions copyPositions() const;
 
     /// Without its attributes, which live on the device alone.
     const Mesh& mesh(MeshId id) const { return meshes_[id].mesh; }
@@ -88,8 +98,6 @@ public:
     Counts counts() const;
 
     GeometryView view() const;
-    /// With no objects until `rememberPositions` is called. Only its transforms and points are of that time.
-    GeometryView previousView() const;
     const bvh::Trees& trees() const { return trees_; }
     /// For timing builds on their own: ask the trees for work, and `updateTrees` queues it.
     bvh::Trees& trees() { return trees_; }
@@ -145,10 +153,6 @@ private:
     std::vector<ObjectId> dirtyObjects_;
     Changes changes_{.any = true};
     uint32_t lastVersion_ = 0;
-
-    Buffer<ObjectRecord> previousObjects_;
-    Buffer<MeshRecord> previousMeshes_;
-    Buffer<Vec3> previousPoints_;
 };
 
 }  // namespace rayloom

@@ -60,9 +60,22 @@ double sizeOf(LightKind kind, const AffineD& shape, double halfAngle) {
     return 0;
 }
 
+/// How much of its area a shape shows at most.
+float shownShare(LightKind kind) {
+    switch (kind) {
+    case LightKind::Point:
+    case LightKind::Sphere: return 0.25F;
+    case LightKind::Cylinder: return 1 / kPi;
+    case LightKind::Distant:
+    case LightKind::Rect:
+    case LightKind::Disk: return 1;
+    }
+    return 1;
+}
+
 }  // namespace
 
-std::optional<FlatLight> flatten(const Light& light) {
+FlatLight flatten(const Light& light) {
     const LightKind kind =
         light.kind == LightKind::Sphere && light.radius == 0 && light.normalize ? LightKind::Point : light.kind;
     const AffineD shape = shapeToWorld(light, kind);
@@ -83,13 +96,18 @@ std::optional<FlatLight> flatten(const Light& light) {
         maxComponent(record.radiance) == 0)
         return {};
 
-    FlatLight flat{record, kind == LightKind::Distant ? 0 : average(record.radiance) * static_cast<float>(size),
-                   Box::empty()};
-    if (kind != LightKind::Distant && kind != LightKind::Point) {
-        const Vec3 corner{1, 1, kind == LightKind::Rect || kind == LightKind::Disk ? 0.0F : 1.0F};
-        flat.bounds = transformBox(record.toWorld, {-corner, corner});
-    }
-    return flat;
+    if (kind == LightKind::Distant) return {record};
+
+    const bool isFlat = kind == LightKind::Rect || kind == LightKind::Disk;
+    const Vec3 corner = kind == LightKind::Point ? Vec3{} : Vec3{1, 1, isFlat ? 0.0F : 1.0F};
+    const Box box = transformBox(record.toWorld, {-corner, corner});
+    if (bvh::emptyUnlessInRange(box).isEmpty()) return {};
+    const Vec3 beam = -normalize(shape.column(2)).as<float>();
+    const float beamAngle = clamp(record.shaping.coneAngle, 0.0F, kPi);
+    const EmissionCone cone =
+        isFlat ? EmissionCone{beam, 0, max(0.0F, std::cos(beamAngle))} : EmissionCone{beam, beamAngle};
+    const float intensity = average(record.radiance) * static_cast<float>(size) * shownShare(kind);
+    return {record, box, {box.center(), 0.5F * length(box.extent()), intensity, cone}};
 }
 
 }  // namespace rayloom

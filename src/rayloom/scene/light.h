@@ -1,10 +1,9 @@
 // Analytic lights and environments: as they are described, and as kernels read them.
 #pragma once
 
-#include <optional>
-
 #include "rayloom/math/affine.h"
 #include "rayloom/scene/distribution.h"
+#include "rayloom/scene/light_tree.h"
 #include "rayloom/scene/links.h"
 #include "rayloom/scene/texture.h"
 
@@ -62,15 +61,14 @@ struct alignas(16) LightRecord {
 static_assert(sizeof(LightRecord) == 160);
 
 struct FlatLight {
-    LightRecord record;
-    /// Power over pi. 0 for a distant light.
-    float weight;
-    /// Empty for a light that rays cannot hit at a finite distance.
-    Box bounds;
+    LightRecord record{};
+    /// These are empty for a distant light.
+    Box box = Box::empty();
+    LightBounds bounds;
 };
 
-/// Nothing if the light gives no light: black, of no size, or with a singular transform.
-std::optional<FlatLight> flatten(const Light& light);
+/// A black point with no box if the light gives none: black itself, of no size, or with a singular transform.
+FlatLight flatten(const Light& light);
 
 /// Light from all directions: a latitude-longitude map with its poles on Y and its centre at +Z.
 struct Environment {

@@ -5,25 +5,6 @@
 #include "rayloom/device/launch.h"
 
 namespace rayloom {
-namespace {
-
-/// A guess is enough: it steers sampling, and changes no mean.
-float typicalEmission(const Material& material) {
-    if (!material.isMapped(Input::Emissive)) return average(max(Vec3{}, material.inputs.emissive));
-    const InputMap& map = material.map(Input::Emissive);
-    return average(abs(map.scale.xyz()) * 0.25F + abs(map.bias.xyz()));
-}
-
-void appendTrianglePowers(const Object& object, const Mesh& mesh, const Materials& materials,
-                          std::vector<float>& weights) {
-    for (uint32_t triangle = 0; triangle < mesh.triangleCount(); ++triangle) {
-        const Material& material = materials.material(materials.materialOf(object.appearance, mesh.subset(triangle)));
-        weights.push_back(static_cast<float>(length(object.transform.normal(mesh.areaVector(triangle)))) *
-                          typicalEmission(material));
-    }
-}
-
-}  // namespace
 
 void Lights::requirePlainTexture(TextureId id) const {
     textures_->require(id);
@@ -79,10 +60,11 @@ void Lights::removeEnvironment(EnvironmentId id) {
     environmentsChanged_ = true;
 }
 
-bool Lights::commit(const Geometry& geometry, const Materials& materials, bool emittersChanged) {
+bool Lights::commit(const FlatScene& scene, const Geometry& geometry, const Materials& materials,
+                    bool emittersChanged) {
     lightsChanged_ |= emittersChanged;
     const bool changed = lightsChanged_ || environmentsChanged_;
-    if (lightsChanged_) commitSources(geometry, materials);
+    if (lightsChanged_) commitSources(scene, geometry, materials);
     if (environmentsChanged_) commitEnvironments();
     lightsChanged_ = environmentsChanged_ = false;
     if (changed) {
@@ -94,37 +76,20 @@ bool Lights::commit(const Geometry& geometry, const Materials& materials, bool e
     return changed;
 }
 
-void Lights::commitSources(const Geometry& geometry, const Materials& materials) {
-    std::vector<LightRecord> records;
-    std::vector<LightRecord> distant;
-    std::vector<float> weights;
-    std::vector<Box> boxes;
-    lights_.forEach([&](LightId, const Light& light) {
-        const std::optional<FlatLight> flat = flatten(light);
-        if (!flat) return;
-        if (flat->record.kind == LightKind::Distant) return distant.push_back(flat->record);
-        records.push_back(flat->record);
-        weights.push_back(flat->weight);
-        boxes.push_back(flat->bounds);
-    });
-    distantCount_ = static_cast<uint32_t>(distant.size());
-    records.insert(records.end(), distant.begin(), distant.end());
-    records_ = {*device_, records};
-    tree_ = {*device_, Buffer<Box>(*device_, boxes).span()};
+void Lights::commitSources(const FlatScene& scene, const Geometry& geometry, const Materials& materials) {
+    std::vector<FlatLight> flat(lights_.end());
+    lights_.forEach([&](LightId id, const Light& light) { flat[indexOf(id)] = flatten(light); });
 
-    std::vector<EmissiveObject> emissive;
-    std::vector<uint32_t> firstSourceOf;
+    std::vector<uint32_t> firstTriangleOf{0};
     geometry.forEachObject([&](ObjectId id, const Object& object) {
         if (!materials.appearance(object.appearance).emits) return;
-        emissive.push_back({static_cast<uint32_t>(weights.size()), id});
-        firstSourceOf.resize(indexOf(id) + 1, emissive.back().first);
-        appendTrianglePowers(object, geometry.mesh(object.mesh), materials, weights);
+        const uint32_t first = firstTriangleOf.back();
+        firstTriangleOf.resize(indexOf(id) + 1, first);
+        firstTriangleOf.push_back(first + geometry.mesh(object.mesh).triangleCount());
+        if (flat.size() + firstTriangleOf.back() > Sources::kMostSources)
+            throw Error(fmt::format("the scene has more than {} lights and emissive triangles", Sources::kMostSources));
     });
-    emissiveTriangleCount_ =
-        std::ranges::count_if(std::span(weights).subspan(boxes.size()), [](float weight) { return weight > 0; });
-    emissiveObjects_ = {*device_, emissive};
-    firstSourceOf_ = {*device_, firstSourceOf};
-    sourceStarts_ = {*device_, distributionStarts(weights)};
+    sources_ = std::make_shared<Sources>(*device_, scene, flat, firstTriangleOf);
 }
 
 void Lights::commitEnvironments() {
@@ -144,6 +109,7 @@ void Lights::commitEnvironments() {
             records.push_back(record);
     });
     environmentRecords_ = {*device_, records};
+    ++environmentVersion_;
 }
 
 bool Lights::hasVisibleEnvironment() const {
@@ -153,19 +119,10 @@ bool Lights::hasVisibleEnvironment() const {
     return visible;
 }
 
-LightsView Lights::view() const {
-    return {records_.span(),
-            distantCount_,
-            environmentRecords_.span(),
-            {sourceStarts_.span()},
-            emissiveObjects_.span(),
-            firstSourceOf_.data(),
-            tree_.view()};
-}
+LightsView Lights::view() const { return {sources_->view(), environmentRecords_.span()}; }
 
 size_t Lights::bytes() const {
-    size_t total = records_.bytes() + environmentRecords_.bytes() + sourceStarts_.bytes() + emissiveObjects_.bytes() +
-                   firstSourceOf_.bytes();
+    size_t total = sources_->bytes() + environmentRecords_.bytes();
     environments_.forEach([&](EnvironmentId, const EnvironmentEntry& entry) { total += entry.cellStarts.bytes(); });
     return total;
 }

@@ -1,32 +1,14 @@
 #pragma once
 
-#include "rayloom/bvh/box_tree.h"
 #include "rayloom/scene/geometry.h"
-#include "rayloom/scene/light.h"
+#include "rayloom/scene/sources.h"
 
 namespace rayloom {
 
-/// An object with an emissive material. Its triangles are sources `first` and up.
-struct EmissiveObject {
-    uint32_t first;
-    ObjectId object;
-};
-
 /// Everything that gives light, as kernels read it.
 struct LightsView {
-    /// The distant ones come last.
-    std::span<const LightRecord> analytic;
-    uint32_t distantCount;
+    SourcesView sources;
     std::span<const EnvironmentRecord> environments;
-    /// By power, over the sources at a finite distance: the analytic lights, then emissive triangles.
-    Distribution sources;
-    std::span<const EmissiveObject> emissiveObjects;
-    /// `EmissiveObject::first`, by object id. Only the entries of emissive objects mean anything.
-    const uint32_t* firstSourceOf;
-    /// Over the analytic lights that a ray can hit.
-    bvh::BoxTreeView tree;
-
-    HOST_DEVICE uint32_t nearbyCount() const { return static_cast<uint32_t>(analytic.size()) - distantCount; }
 };
 
 /// A scene's lights, and what it takes to sample them.
@@ -42,13 +24,17 @@ public:
     void removeEnvironment(EnvironmentId id);
 
     /// Returns whether anything changed.
-    bool commit(const Geometry& geometry, const Materials& materials, bool emittersChanged);
+    bool commit(const FlatScene& scene, const Geometry& geometry, const Materials& materials, bool emittersChanged);
 
     LightsView view() const;
     uint32_t count() const { return lights_.size(); }
     uint32_t environmentCount() const { return environments_.size(); }
     /// As of the last commit.
-    size_t emissiveTriangleCount() const { return emissiveTriangleCount_; }
+    size_t emissiveTriangleCount() const { return sources_->litTriangleCount(); }
+    /// A commit that changes any of them makes new ones, and leaves these to whoever holds them.
+    const std::shared_ptr<const Sources>& sources() const { return sources_; }
+    /// Goes up with each commit that changes an environment.
+    uint64_t environmentVersion() const { return environmentVersion_; }
     /// Whether some objects cast a light's shadows and others do not.
     bool hasShadowLinks() const { return hasShadowLinks_; }
     bool hasVisibleEnvironment() const;
@@ -62,7 +48,7 @@ private:
     };
 
     void requirePlainTexture(TextureId id) const;
-    void commitSources(const Geometry& geometry, const Materials& materials);
+    void commitSources(const FlatScene& scene, const Geometry& geometry, const Materials& materials);
     void commitEnvironments();
 
     Device* device_;
@@ -73,14 +59,9 @@ private:
     bool environmentsChanged_ = false;
     bool hasShadowLinks_ = false;
 
-    Buffer<LightRecord> records_;
-    uint32_t distantCount_ = 0;
-    size_t emissiveTriangleCount_ = 0;
+    std::shared_ptr<const Sources> sources_ = std::make_shared<Sources>();
     Buffer<EnvironmentRecord> environmentRecords_;
-    Buffer<uint32_t> sourceStarts_;
-    Buffer<EmissiveObject> emissiveObjects_;
-    Buffer<uint32_t> firstSourceOf_;
-    bvh::BoxTree tree_;
+    uint64_t environmentVersion_ = 0;
 };
 
 /// The light that each cell of an environment map's grid sends.

@@ -81,6 +81,8 @@ struct SurfaceInputs {
         }
     }
 
+    HOST_DEVICE bool canRefract() const { return std::fabs(ior - 1.0F) > 1e-3F; }
+
     /// Within the ranges in which a surface gives back no more light than it gets.
     HOST_DEVICE SurfaceInputs clamped() const {
         const auto unit = [](Vec3 color) { return min(Vec3::all(1.0F), max(Vec3{}, color)); };

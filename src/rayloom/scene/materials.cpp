@@ -48,7 +48,10 @@ void Materials::setAppearance(AppearanceId id, const Appearance& appearance) {
         ids_.require(each);
         record.cutsOut |= material(each).cutsOut();
         record.emits |= material(each).emits();
-        record.transmits |= !material(each).isOpaque() && !material(each).cutsOut();
+        const bool transmits = !material(each).isOpaque() && !material(each).cutsOut();
+        record.transmits |= transmits;
+        record.neverSolid |= transmits && (material(each).isMapped(Input::Opacity) ||
+                                           material(each).isMapped(Input::Ior) || !material(each).inputs.canRefract());
     }
     const AttributeStore::Handle attributes = attributes_->add(appearance.attributes);
     record.attributes = attributes.records;

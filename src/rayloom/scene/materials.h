@@ -26,6 +26,8 @@ struct alignas(16) AppearanceRecord {
     bool doubleSided;
     /// Whether any of its materials does.
     bool cutsOut, emits, transmits;
+    /// Whether any of them transmits without refracting, even on a closed mesh.
+    bool neverSolid;
 };
 static_assert(sizeof(AppearanceRecord) == 32);
 

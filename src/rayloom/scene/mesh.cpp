@@ -34,7 +34,7 @@ uint32_t Mesh::closedSubsets() const {
         areas[subset(index) % 32] += length(area);
     }
     uint32_t closed = 0;
-    for (uint32_t bit = 0; bit < 32; ++bit) closed |= length(sums[bit]) < kMostOpen * areas[bit] ? 1U << bit : 0;
+    for (uint32_t bit = 0; bit < 32; ++bit) closed |= length(sums[bit]) <= kMostOpen * areas[bit] ? 1U << bit : 0;
     return closed;
 }
 

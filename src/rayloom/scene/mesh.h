@@ -34,7 +34,7 @@ struct Mesh {
     Vec3d areaVector(uint32_t index) const;
     /// Of the points that are finite.
     Box bounds() const;
-    /// Bit `subset % 32` is set if that subset closes around a volume, or nearly.
+    /// Bit `subset % 32` is set if that subset closes around a volume, or nearly, or is empty.
     uint32_t closedSubsets() const;
 
     /// Throws if an index is out of range or an array has the wrong length.

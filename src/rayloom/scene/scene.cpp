@@ -17,7 +17,7 @@ void Scene::commit() {
     textures_.commit();
     pending_.add(materials_.commit());
     pending_.add(geometry_.commit(pending_.transmitters));
-    if (lights_.commit(geometry_, materials_, pending_.emitters) || pending_.any) ++version_;
+    if (lights_.commit(flat(), geometry_, materials_, pending_.emitters) || pending_.any) ++version_;
     pending_ = {};
 }
 

@@ -1,6 +1,7 @@
 // From a hit to a point on a surface, and the values of its material there.
 #pragma once
 
+#include "rayloom/math/sampling.h"
 #include "rayloom/scene/scene.h"
 
 namespace rayloom {
@@ -45,15 +46,23 @@ public:
         /// A ray that starts this far off the surface cannot hit it through rounding.
         float clearance;
 
-        /// The point just off the side that `direction` leaves from.
-        HOST_DEVICE Vec3 departure(Vec3 direction) const {
-            return position + normal * std::copysign(clearance, dot(direction, normal));
+        HOST_DEVICE Vec3 normalTowards(Vec3 direction) const {
+            return normal * std::copysign(1.0F, dot(direction, normal));
         }
+        /// The point just off the side that `direction` leaves from.
+        HOST_DEVICE Vec3 departure(Vec3 direction) const { return position + normalTowards(direction) * clearance; }
     };
 
     HOST_DEVICE Shape shape() const { return shapeWith(object_, scene_.geometry.points + mesh_.firstPoint); }
 
-    /// The same point under another transform and other points.
+    /// The same point at an earlier time. An object that is new, or has new triangles, counts as having stood still.
+    HOST_DEVICE Shape shapeIn(const GeometryView& earlier, ObjectId id) const {
+        const bool known = indexOf(id) < earlier.objects.size() && earlier.objects[indexOf(id)].mesh == object_.mesh &&
+                           earlier.meshes[indexOf(object_.mesh)].version == mesh_.version;
+        return shapeWith(known ? earlier.objects[indexOf(id)] : object_,
+                         (known ? earlier.points : scene_.geometry.points) + mesh_.firstPoint);
+    }
+
     HOST_DEVICE Shape shapeWith(const ObjectRecord& object, const Vec3* points) const {
         const Affine toWorld = object.objectToWorld;
         const Vec3 a = points[corners_.x];
@@ -75,14 +84,14 @@ public:
         return result;
     }
 
-    /// The values of the material's inputs here, within their valid ranges. `footprint` is the share of
+    /// The values of the material's inputs here but `emission`, within their valid ranges. `footprint` is the share of
     /// the triangle's area that a ray's cone covers, and picks the textures' mip levels.
     HOST_DEVICE SurfaceInputs inputs(const Material& material, float footprint = 0) const {
         SurfaceInputs values = material.inputs;
-        for (uint32_t left = material.mapped; left != 0; left &= left - 1) {
+        for (uint32_t left = material.mapped & ~(1U << indexOf(Input::Emissive)); left != 0; left &= left - 1) {
             const auto input = static_cast<Input>(lowestBit(left));
-            // These stay sharp, to agree with what light sampling finds.
-            const bool sharp = input == Input::Emissive || input == Input::Opacity;
+            // It stays sharp, to agree with what shadow rays find.
+            const bool sharp = input == Input::Opacity;
             if (Vec3 value{}; read(material.map(input), value, sharp ? 0 : footprint)) values.set(input, value);
         }
         return values.clamped();

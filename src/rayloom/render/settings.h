@@ -1,0 +1,63 @@
+#pragma once
+
+#include "rayloom/math/scalar.h"
+
+namespace rayloom {
+
+enum class RenderMode : uint8_t {
+    Path,
+    /// The direct light at first hits is resampled from earlier samples and nearby pixels.
+    Restir,
+};
+
+/// Among the lights that have a place. `Uniform` is the baseline that the tree is measured against.
+enum class LightPicking : uint8_t { Tree, Uniform };
+
+/// What ReSTIR draws on for each sample.
+struct Reuse {
+    static constexpr uint32_t kMostNeighbors = 16;
+
+    /// New light samples.
+    uint8_t candidates = 2;
+    /// How many earlier samples a pixel's history can count as. 0 turns temporal reuse off.
+    uint8_t history = 32;
+    /// Each takes a shadow ray. 0 turns spatial reuse off.
+    uint8_t neighbors = 2;
+
+    bool operator==(const Reuse&) const = default;
+};
+
+struct RenderSettings {
+    static constexpr uint32_t kMostPixelsASide = 32768;
+    static constexpr uint64_t kMostPixels = uint64_t{1} << 28;
+    /// Russian roulette ends every path long before this, so it cuts off no light.
+    static constexpr uint32_t kUnlimitedBounces = 1024;
+
+    uint32_t width = 0;
+    uint32_t height = 0;
+    /// 1 is direct light only.
+    uint32_t bounces = kUnlimitedBounces;
+    uint32_t seed = 0;
+    RenderMode mode = RenderMode::Path;
+    LightPicking picking = LightPicking::Tree;
+    Reuse reuse;
+    /// How many of a path's first rays go through queues. After 12, about one path in a hundred is left, even indoors.
+    uint32_t queuedRays = 12;
+
+    /// Throws if anything is out of range.
+    void validate() const;
+    bool operator==(const RenderSettings&) const = default;
+};
+
+/// Rendering is done at whichever of these comes first, but not before each pixel has a sample.
+struct StopRule {
+    static constexpr uint32_t kMostSamples = 1U << 30;
+
+    uint32_t samples = kMostSamples;
+    /// Spent on samples. 0 is no limit.
+    double seconds = 0;
+    /// See `NoiseEstimate`. 0 is no limit.
+    double noise = 0;
+};
+
+}  // namespace rayloom

@@ -1,0 +1,17 @@
+#include "rayloom/render/shadows.h"
+
+#include "rayloom/bvh/trace.h"
+
+namespace rayloom {
+
+void traceShadows(Device& device, const FlatScene& scene, const AlbedoTable& albedo,
+                  const RayQueue<ShadowPayload>& queue, uint32_t mostRays, Vec4* sums) {
+    const Buffer<uint32_t> doubtful(device, scene.filtersShadows ? mostRays : 0);
+    const auto count = Buffer<uint32_t>::filled(device, scene.filtersShadows ? 1 : 0, 0);
+    bvh::trace(device, "render/shadow", scene.trees, mostRays, RayOrder::Scattered,
+               ShadowJob<false>{scene, albedo, queue, sums, doubtful.data(), count.data()});
+    bvh::trace(device, "render/shadow-again", scene.trees, static_cast<uint32_t>(doubtful.size()), RayOrder::Scattered,
+               ShadowJob<true>{scene, albedo, queue, sums, doubtful.data(), count.data()});
+}
+
+}  // namespace rayloom

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "rayloom/render/renderer.h"
+#include "support/scenes.h"
+
+namespace rayloom::test {
+
+inline constexpr SurfaceInputs kWhiteLambert{.diffuse = {1, 1, 1}, .ior = 1};
+
+class WithPictures : public WithScene {
+protected:
+    AppearanceId look(const Material& material) {
+        return scene().materials().addAppearance({.materials = {scene().materials().add(material)}});
+    }
+
+    std::vector<Vec4> picture(const Camera& camera, const RenderSettings& settings, uint32_t samples) {
+        scene().commit();
+        Renderer renderer(scene());
+        renderer.setView(camera, settings);
+        renderer.addSamples(samples);
+        const std::span<const Vec4> pixels = renderer.read<Vec4>(Aov::Color);
+        return {pixels.begin(), pixels.end()};
+    }
+
+    TextureId addTexture(int32_t width, int32_t height, const std::vector<float>& grey) {
+        const auto bytes = std::as_bytes(std::span(grey));
+        return scene().textures().add("test", ColorSpace::Linear, [&] {
+            return Image{width, height, 1, TexelType::Float, {bytes.begin(), bytes.end()}};
+        });
+    }
+};
+
+}  // namespace rayloom::test
