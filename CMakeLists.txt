@@ -26,7 +26,8 @@ if(RAYLOOM_CUDA)
   set(CMAKE_CUDA_STANDARD 20)
   set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
   enable_language(CUDA)
-  add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;--compress-mode=size>")
+  # Left as they are, the kernels for all GPUs pack into a smaller archive than when each is compressed alone.
+  add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;--compress-mode=none>")
 endif()
 
 if(RAYLOOM_USD)

@@ -81,6 +81,11 @@ SharedScene::SharedScene(const Scene& scene, const Camera& camera) {
                                    place.origin()),
                half * -1, half, max(1e-4F, camera.nearClip), min(1e6F, camera.farClip)};
     takeMeshes(scene);
+    // Of two surfaces in the very same place, each renderer would show another.
+    for (size_t part = 0; part < parts_.size(); ++part) {
+        for (Vec3& point : parts_[part].mesh.points)
+            point += (point - place.origin()) * (1e-6F * static_cast<float>(part % 64));
+    }
     takeLights(scene);
 }
 

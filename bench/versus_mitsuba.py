@@ -20,19 +20,13 @@ import numpy as np
 from mitsuba_scene import MitsubaScene, Picture, Tuning
 
 MOST_MEAN_GAP = 0.01
-TRIAL_SAMPLES = 16
-# The trimmed error leaves out this share of the pixels. With caustics, a few of them make the whole error erratic.
-FIREFLIES = 0.001
-METRICS = ("all", "trimmed")
 # Milliseconds and relative MSE, from few samples to many.
 Curve = list[tuple[float, float]]
 
 
-def relative_mse(first: Picture, second: Picture, reference: Picture) -> dict[str, float]:
+def relative_mse(first: Picture, second: Picture, reference: Picture) -> float:
     """Of either of two pictures that differ in their seeds. Unlike a distance to the reference, it has no floor."""
-    errors = ((first - second) ** 2 / (2 * (reference**2 + 0.01))).mean(axis=2, dtype=np.float64).ravel()
-    kept = int(errors.size * (1 - FIREFLIES))
-    return {"all": float(errors.mean()), "trimmed": float(np.partition(errors, kept)[:kept].mean())}
+    return float(np.mean((first - second) ** 2 / (2 * (reference**2 + 0.01)), dtype=np.float64))
 
 
 def time_to_reach(curve: Curve, error: float) -> float:
@@ -44,16 +38,21 @@ def time_to_reach(curve: Curve, error: float) -> float:
     return math.exp(np.interp(math.log(error), errors, times))
 
 
-def best_mitsuba(file: Path, reference: Picture) -> tuple[Tuning, MitsubaScene]:
+def best_mitsuba(file: Path, reference: Picture, samples: int) -> tuple[Tuning, MitsubaScene]:
     """Changes one setting at a time, and keeps what lowers the product of time and error."""
 
     def trial(tuning: Tuning) -> tuple[float, Tuning, MitsubaScene]:
         scene = MitsubaScene(file, tuning)
-        (first, _), (second, milliseconds) = (scene.render(TRIAL_SAMPLES, seed) for seed in (11, 12))
-        return milliseconds * relative_mse(first, second, reference)["trimmed"], tuning, scene
+        (first, _), (second, milliseconds) = (scene.render(samples, seed) for seed in (11, 12))
+        return milliseconds * relative_mse(first, second, reference), tuning, scene
 
     best = trial(Tuning())
-    changes: list[dict[str, Any]] = [{"picks_by_power": False}, {"rr_depth": 3}, {"sampler": "multijitter"}]
+    changes: list[dict[str, Any]] = [
+        {"picks_by_power": False},
+        {"rr_depth": 3},
+        {"rr_depth": 9},
+        {"sampler": "multijitter"},
+    ]
     for change in changes:
         best = min(best, trial(dataclasses.replace(best[1], **change)), key=lambda each: each[0])
     return best[1:]
@@ -92,34 +91,36 @@ def measure(name: str, work: Path, figures: dict[str, float], most_samples: int,
 
     reference = load("reference")
     counts = [4**power for power in range(1, 15) if 4**power <= most_samples]
-    ours = [(figures[f"{count}b"], relative_mse(load(f"{count}a"), load(f"{count}b"), reference)) for count in counts]
-
-    tuning, scene = best_mitsuba(work / f"{name}.json", reference)
-    theirs = []
+    ours: Curve = []
     for count in counts:
-        (first, _), (second, milliseconds) = (scene.render(count, 2 * count + twin) for twin in (0, 1))
-        theirs.append((milliseconds, relative_mse(first, second, reference)))
-    result: dict[str, Any] = {
+        milliseconds = min(figures[f"{count}{twin}"] for twin in "ab")
+        ours.append((milliseconds, relative_mse(load(f"{count}a"), load(f"{count}b"), reference)))
+
+    tuning, scene = best_mitsuba(work / f"{name}.json", reference, max(4, most_samples // 4))
+    theirs: Curve = []
+    for count in counts:
+        (first, once), (second, again) = (scene.render(count, 2 * count + twin) for twin in (0, 1))
+        theirs.append((min(once, again), relative_mse(first, second, reference)))
+    return {
+        "rayloom": ours,
+        "mitsuba": theirs,
         "tuning": dataclasses.asdict(tuning),
+        # With few samples, the error of a scene with caustics is a matter of luck.
+        "lead": theirs[-1][0] / time_to_reach(ours, theirs[-1][1]),
         "mean_ratio": float(reference.mean(dtype=np.float64) / np.mean([first, second], dtype=np.float64)),
         "blocks_off": compare([load(f"{counts[-1]}{twin}") for twin in "ab"], [first, second], out / f"{name}.png"),
     }
-    for metric in METRICS:
-        rayloom, mitsuba = ([(time, errors[metric]) for time, errors in curve] for curve in (ours, theirs))
-        lead = statistics.geometric_mean(time / time_to_reach(rayloom, error) for time, error in mitsuba)
-        result[metric] = {"rayloom": rayloom, "mitsuba": mitsuba, "lead": lead}
-    return result
 
 
 def plot(results: dict[str, dict[str, Any]], file: Path) -> None:
     figure, panels = plt.subplots(1, len(results), figsize=(3 * len(results), 3), layout="constrained", squeeze=False)
     for panel, (name, result) in zip(panels[0], results.items(), strict=True):
         for engine in ("Rayloom", "Mitsuba"):
-            times, errors = np.transpose(result["trimmed"][engine.lower()])
+            times, errors = np.transpose(result[engine.lower()])
             panel.loglog(times / 1000, errors, marker="o", label=engine)
         panel.set(title=name, xlabel="seconds")
         panel.grid(alpha=0.3)
-    panels[0, 0].set_ylabel("relative MSE, trimmed")
+    panels[0, 0].set_ylabel("relative MSE")
     panels[0, 0].legend()
     figure.savefig(file, dpi=90)
 
@@ -144,14 +145,13 @@ def main() -> int:
             subprocess.run([*command, "--folder", work, "--json", work / "figures"], check=True)
             figures = {row["workload"]: row["value"] for row in json.loads((work / "figures").read_text())}
             result = results[scene.stem] = measure(scene.stem, work, figures, arguments.spp, arguments.out)
-        print(f"Lead {result['all']['lead']:.2f}x, trimmed {result['trimmed']['lead']:.2f}x, over {result['tuning']}")
+        print(f"{result['lead']:.2f}x sooner than Mitsuba, with {result['tuning']}")
         print(f"Mean over Mitsuba's: {result['mean_ratio']:.4f}; blocks off: {result['blocks_off']:.2%}", flush=True)
         (arguments.out / "figures.json").write_text(json.dumps(results, indent=1))
 
     plot(results, arguments.out / "error-against-time.png")
-    for metric in METRICS:
-        lead = statistics.geometric_mean(result[metric]["lead"] for result in results.values())
-        print(f"Rayloom's lead, geometric mean of the scenes ({metric}): {lead:.2f}x")
+    lead = statistics.geometric_mean(result["lead"] for result in results.values())
+    print(f"\nRayloom's lead, geometric mean of the scenes: {lead:.2f}x")
     return int(any(abs(result["mean_ratio"] - 1) > MOST_MEAN_GAP for result in results.values()))
 
 

@@ -41,8 +41,8 @@ struct RenderSettings {
     RenderMode mode = RenderMode::Path;
     LightPicking picking = LightPicking::Tree;
     Reuse reuse;
-    /// How many of a path's first rays go through queues. After 12, about one path in a hundred is left, even indoors.
-    uint32_t queuedRays = 12;
+    /// How many of a path's first rays go through queues. By then, too few paths are left to fill a GPU, even indoors.
+    uint32_t queuedRays = 16;
 
     /// Throws if anything is out of range.
     void validate() const;

@@ -1,4 +1,4 @@
-// Shadow rays. Asking whether each triangle lets light through makes traversal twice as slow, so all rays first go
+// Shadow rays. Asking whether each triangle lets light through slows traversal down, so all rays first go
 // without asking, and only those that end on something doubtful are traced again.
 #pragma once
 
