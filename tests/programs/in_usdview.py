@@ -31,4 +31,5 @@ def testUsdviewInputFunction(controller):
     print(f"picked {red}, {pick(0.78, 0.5)[2]} and {pick(0.5, 0.9)[2] or 'nothing'}")
 
     UsdGeom.Gprim(controller._dataModel.stage.GetPrimAtPath("/Green")).GetDisplayColorAttr().Set([(0, 0, 0.8)])
+    view.SetRendererSetting("rayloom:mode", "restir")
     save_when_converged(controller, "after.png")

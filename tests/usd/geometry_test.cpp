@@ -243,6 +243,17 @@ TEST_P(UsdGeometry, ABoundsDrawModeIsThinLinesAtAnyScale) {
     EXPECT_FALSE(covers(1.9F, 0));
 }
 
+TEST_P(UsdGeometry, CurvesKeepTheirWidthUnderTheNameOfADrawModesLines) {
+    open(R"(def BasisCurves "boundsCurves" {
+        uniform token type = "linear"
+        int[] curveVertexCounts = [2]
+        point3f[] points = [(-3, 0, 0), (3, 0, 0)]
+        float[] widths = [2] (interpolation = "constant")
+    })");
+    render();
+    EXPECT_TRUE(covers(0, 0.7F));
+}
+
 TEST_P(UsdGeometry, AShapeScaledToNothingOnOneAxisIsFlatAndOnTwoIsGone) {
     const auto cube = [](const char* name, float x, const char* scale) {
         return fmt::format(

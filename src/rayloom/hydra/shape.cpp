@@ -25,8 +25,11 @@ AffineD withThickness(AffineD transform) {
     return AffineD::fromColumns(x + across[0] * hair, y + across[1] * hair, z + across[2] * hair, transform.origin());
 }
 
-/// The lines that a draw mode puts in a model's place. Their width of 1 is meant as a pixel.
-bool isStandIn(const SdfPath& id) { return id.GetName() == "boundsCurves" || id.GetName() == "originCurves"; }
+/// The lines that a draw mode puts in a model's place. Their width of 1 is meant as a pixel. Unlike a user's curves of
+/// the same name, they go by the model's path on the stage.
+bool isStandIn(const SdfPath& id, const StagePaths& paths) {
+    return (id.GetName() == "boundsCurves" || id.GetName() == "originCurves") && paths.of(id).GetName() != id.GetName();
+}
 
 }  // namespace
 
@@ -40,7 +43,7 @@ void Shape::sync(HdSceneDelegate& delegate, HdDirtyBits bits, std::optional<Topo
     }
     if (Tracker::IsAnyPrimvarDirty(bits, id)) {
         primvars_ = readPrimvars(delegate, id);
-        if (isStandIn(id)) primvars_.erase(HdTokens->widths);
+        if (isStandIn(id, session_->paths())) primvars_.erase(HdTokens->widths);
         dirty |= kEverything;
     }
     if ((bits & Tracker::DirtyDisplayStyle) != 0) {
