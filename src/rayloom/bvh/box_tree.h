@@ -15,10 +15,12 @@ struct BoxTreeView {
     /// Calls `visit(index)` for each box that the ray meets, and for some that it nearly meets.
     template <class Visit> HOST_DEVICE void forEachBox(const Ray& ray, const Visit& visit) const {
         if (nodes == nullptr) return;
-        walk(nodes, links, 0, ray, ray.tMax, [&](uint32_t ref) {
+        Walk walk(nodes, links, 0, ray);
+        for (;;) {
+            const uint32_t ref = walk.next(ray.tMax);
+            if (ref == kEmptyRef) return;
             visit(leafIndex(ref));
-            return true;
-        });
+        }
     }
 };
 

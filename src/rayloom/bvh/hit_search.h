@@ -92,7 +92,11 @@ private:
 template <class Job> HOST_DEVICE void traceWithoutStack(const TreesView& trees, const Job& job, uint32_t rayIndex) {
     HitSearch<Job, true> search(trees, job);
     const auto walkTree = [&](uint32_t root, const Ray& ray, const auto& visit) {
-        return walk(trees.nodes, trees.links, root, ray, search.tMax(), visit);
+        for (Walk walk(trees.nodes, trees.links, root, ray);;) {
+            const uint32_t ref = walk.next(search.tMax());
+            if (ref == kEmptyRef) return true;
+            if (!visit(ref)) return false;
+        }
     };
     const auto visitPair = [&](uint32_t ref) { return search.intersectPair(leafIndex(ref)); };
     walkTree(trees.root, search.start(rayIndex), [&](uint32_t ref) {
