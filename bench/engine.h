@@ -22,13 +22,18 @@ struct Traced {
     std::vector<Hit> hits;
 };
 
+/// Sorts them. There must be at least one.
+template <class Values> auto middleOf(Values& values) {
+    std::ranges::sort(values);
+    return values[values.size() / 2];
+}
+
 /// Of several runs of `timeOnce`, after one to warm up.
 template <class TimeOnce> double median(const TimeOnce& timeOnce) {
     std::array<double, 7> times{};
     timeOnce();
     for (double& time : times) time = timeOnce();
-    std::ranges::sort(times);
-    return times[times.size() / 2];
+    return middleOf(times);
 }
 
 class Engine {

@@ -29,7 +29,6 @@ struct Still {
 /// Over all the frames that are looked at.
 struct Score {
     double milliseconds = 0;
-
     double error = 0, wholeError = 0;
     double light = 0, referenceLight = 0;
 
@@ -40,7 +39,6 @@ struct Score {
         };
         for (size_t i = 0; i < frame.whole.size(); ++i) {
             error += relative(frame.reflected[i], reference.reflected[i]);
-
             wholeError += relative(frame.whole[i], reference.whole[i]);
             light += average(frame.reflected[i].xyz());
             referenceLight += average(reference.reflected[i].xyz());
@@ -57,8 +55,7 @@ public:
         std::vector<float> depths;
         std::ranges::copy_if(renderer_.read<float>(Aov::Depth), std::back_inserter(depths),
                              [](float depth) { return depth < kInfinity; });
-        std::ranges::sort(depths);
-        distance_ = depths.empty() ? 0 : depths[depths.size() / 2];
+        distance_ = depths.empty() ? 0 : middleOf(depths);
     }
 
     /// Returns the milliseconds.
@@ -69,12 +66,15 @@ public:
         return timeFrame(*subject_->scene, renderer_, camera_, settings_, samples);
     }
 
+    std::span<const Vec4> picture() { return renderer_.read<Vec4>(Aov::Color); }
+
+    /// Once for each `render`.
     Still read() {
         RenderSettings unlit = settings_;
         unlit.bounces = 0;
         lightsAlone_.setView(camera_, unlit);
-        lightsAlone_.addSamples(renderer_.sampleCount() - lightsAlone_.sampleCount());
-        const std::span<const Vec4> whole = renderer_.read<Vec4>(Aov::Color);
+        lightsAlone_.addSamples(renderer_.sampleCount());
+        const std::span<const Vec4> whole = picture();
         Still frame{{whole.begin(), whole.end()}};
         std::ranges::transform(whole, lightsAlone_.read<Vec4>(Aov::Color), std::back_inserter(frame.reflected),
                                std::minus<>());
@@ -110,7 +110,7 @@ public:
         Score restir;
         // Samples come whole, so the lead takes the error to fall in proportion to the time.
         const auto report = [&](const std::string& engine, uint32_t samples, const Score& score) {
-            pictures_.keep(subject, engine, shot.read().whole);
+            pictures_.keep(subject, engine, shot.picture());
             figures_->push_back({subject.name, "frame", engine, score.milliseconds, "ms"});
             figures_->push_back({subject.name, "error", engine, score.error, "relative MSE"});
             figures_->push_back({subject.name, "error-whole", engine, score.wholeError, "relative MSE"});
@@ -127,8 +127,7 @@ public:
             times.push_back(shot.render(frame, settings, 1));
             if (references.contains(frame)) restir.add(shot.read(), references[frame], references.size());
         }
-        std::ranges::sort(times);
-        restir.milliseconds = times[times.size() / 2];
+        restir.milliseconds = middleOf(times);
         report("restir", 1, restir);
 
         settings.mode = RenderMode::Path;
@@ -162,7 +161,6 @@ public:
 private:
     Figures* figures_;
     Pictures pictures_;
-    uint32_t seed_ = 0;
 };
 
 }  // namespace

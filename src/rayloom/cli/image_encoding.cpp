@@ -17,8 +17,9 @@ namespace rayloom::cli {
 std::string encodePng(const hydra::Picture& picture, const Tone& tone) {
     const std::span<const Vec4> pixels = picture.get<Vec4>(Aov::Color);
     std::vector<uint8_t> rgb(pixels.size() * 3);
+    const float gain = std::exp2(tone.stops);
     tbb::parallel_for(size_t{0}, pixels.size(), [&](size_t i) {
-        const Vec3 shown = tone.apply(pixels[i].xyz());
+        const Vec3 shown = tone.curved(pixels[i].xyz() * gain);
         for (int channel = 0; channel < 3; ++channel)
             rgb[3 * i + channel] = static_cast<uint8_t>(quantize(linearToSrgb(shown[channel]), 8));
     });

@@ -19,16 +19,17 @@ struct Tone {
     float stops = 0;
     ToneCurve curve = ToneCurve::Clip;
 
-    /// Linear in and out. Whatever stays above 1 is clipped.
-    Vec3 apply(Vec3 radiance) const {
+    /// For a linear colour that has had its `stops`. Whatever stays above 1 is clipped.
+    Vec3 curved(Vec3 exposed) const {
         constexpr float kBrightest = 1e15F;
         const Vec3 one = Vec3::all(1.0F);
-        const Vec3 color = min(radiance * std::exp2(stops), Vec3::all(kBrightest));
+        const Vec3 color = min(exposed, Vec3::all(kBrightest));
         switch (curve) {
         case ToneCurve::Clip: break;
         case ToneCurve::Reinhard: return color / (one + color);
         case ToneCurve::Soft: {
-            // The brightest channel bends towards 1 with no kink, and what it loses turns the colour white.
+            // The brightest channel bends towards 1 with no kink, and what it loses turns the colour white, as
+            // in the highlights of the Khronos PBR Neutral curve.
             constexpr float kKnee = 0.6F;
             constexpr float kWhitening = 0.15F;
             const float peak = maxComponent(color);

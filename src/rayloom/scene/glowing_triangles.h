@@ -40,8 +40,7 @@ struct GatherGlowingTriangles {
         triangles[i] = {shape.position,  corner.object,           shape.edge1,  corner.triangle, shape.edge2,
                         shape.clearance, lit ? radiance : Vec3{}, lit && varies};
         boxes[i] = lit ? box : Box::empty();
-        bounds[i] = lit ? LightBounds(box.center(), 0.5F * length(box.extent()), intensity, {shape.normal, 0, 0, true})
-                        : LightBounds();
+        bounds[i] = lit ? LightBounds(box, intensity, {shape.normal, 0, 0, true}) : LightBounds();
         return lit;
     }
 

@@ -107,7 +107,7 @@ FlatLight flatten(const Light& light) {
     const EmissionCone cone =
         isFlat ? EmissionCone{beam, 0, max(0.0F, std::cos(beamAngle))} : EmissionCone{beam, beamAngle};
     const float intensity = average(record.radiance) * static_cast<float>(size) * shownShare(kind);
-    return {record, box, {box.center(), 0.5F * length(box.extent()), intensity, cone}};
+    return {record, box, {box, intensity, cone}};
 }
 
 }  // namespace rayloom

@@ -38,9 +38,9 @@ public:
     LightBounds() = default;
 
     /// `intensity` is towards the brightest direction.
-    HOST_DEVICE LightBounds(Vec3 center, float radius, float intensity, const EmissionCone& cone)
-        : center_(center),
-          signedRadius_(Coarse::awayFromZero(cone.twoSided ? -radius : radius)),
+    HOST_DEVICE LightBounds(const Box& box, float intensity, const EmissionCone& cone)
+        : center_(box.center()),
+          signedRadius_(Coarse::awayFromZero((cone.twoSided ? -0.5F : 0.5F) * length(box.extent()))),
           intensity_(Coarse::awayFromZero(min(kMostIntensity, intensity))),
           axis_(CoarseVec3::nearest(cone.axis)),
           cosSpread_(Coarse::nearest(std::cos(cone.spread))),
@@ -234,8 +234,7 @@ struct BoundLights {
             cone = intensity > 0 ? merge(cone, child.cone()) : child.cone();
             intensity += child.intensity();
         }
-        const Box box = shape.nodes[node].bounds();
-        return intensity > 0 ? LightBounds(box.center(), 0.5F * length(box.extent()), intensity, cone) : LightBounds();
+        return intensity > 0 ? LightBounds(shape.nodes[node].bounds(), intensity, cone) : LightBounds();
     }
 };
 
