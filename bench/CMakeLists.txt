@@ -11,6 +11,5 @@ endforeach()
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(rayloom-bench ${sources} ${shader_code})
 target_include_directories(rayloom-bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(rayloom-bench PRIVATE rayloom_hydra rayloom_output_file embree Vulkan::Headers CLI11::CLI11
-                                            nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
-install(TARGETS rayloom-bench RUNTIME DESTINATION bin)
+target_link_libraries(rayloom-bench PRIVATE rayloom_job embree Vulkan::Headers ${CMAKE_DL_LIBS})
+install(TARGETS rayloom-bench RUNTIME DESTINATION bin COMPONENT checks)

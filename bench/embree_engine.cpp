@@ -21,7 +21,7 @@ template <class Work> double timeOnHost(const Work& work) {
 /// Its build time is that of its default quality, but it traces its best trees, which take longer.
 class EmbreeEngine final : public Engine {
 public:
-    explicit EmbreeEngine(const Scene& scene) : source_(&scene), geometry_(scene) {
+    explicit EmbreeEngine(const SceneStore& scene) : source_(&scene), geometry_(scene) {
         if (!device_) throw Error("cannot start Embree");
     }
 
@@ -148,7 +148,7 @@ private:
         for (const SceneHandle& mesh : meshes_) rtcCommitScene(mesh.get());
         if (top_) rtcCommitScene(top_.get());
         if (const RTCError error = rtcGetDeviceError(device_.get()); error != RTC_ERROR_NONE)
-            throw Error(fmt::format("Embree failed: {}", rtcGetErrorString(error)));
+            throw Error("Embree failed: {}", rtcGetErrorString(error));
     }
 
     void traceSingly(std::span<const Ray> rays, HitMode mode, Found* out) const {
@@ -188,7 +188,7 @@ private:
                 packet.ray.tfar[i], {packet.hit.u[i], packet.hit.v[i]}, packet.hit.instID[0][i], packet.hit.primID[i]};
     }
 
-    const Scene* source_;
+    const SceneStore* source_;
     PeerGeometry geometry_;
     std::unique_ptr<RTCDeviceTy, decltype(&rtcReleaseDevice)> device_{rtcNewDevice(nullptr), rtcReleaseDevice};
     std::vector<SceneHandle> meshes_;
@@ -197,6 +197,6 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Engine> makeEmbree(const Scene& scene) { return std::make_unique<EmbreeEngine>(scene); }
+std::unique_ptr<Engine> makeEmbree(const SceneStore& scene) { return std::make_unique<EmbreeEngine>(scene); }
 
 }  // namespace rayloom::bench

@@ -5,7 +5,7 @@
 
 #include "rayloom/bvh/trace.h"
 #include "rayloom/render/camera.h"
-#include "rayloom/scene/scene.h"
+#include "rayloom/scene/scene_store.h"
 
 namespace rayloom::bench {
 
@@ -56,12 +56,12 @@ public:
     virtual Traced trace(const Workload& workload) = 0;
 };
 
-std::unique_ptr<Engine> makeRayloom(Scene& scene);
-std::unique_ptr<Engine> makeEmbree(const Scene& scene);
+std::unique_ptr<Engine> makeRayloom(SceneStore& scene);
+std::unique_ptr<Engine> makeEmbree(const SceneStore& scene);
 /// On the GPU that has the name of the scene's device.
-std::unique_ptr<Engine> makeVulkan(const Scene& scene);
+std::unique_ptr<Engine> makeVulkan(const SceneStore& scene);
 
 /// `primary`, `bounce1`, `bounce2` and `occlusion`, with Rayloom finding the hits that rays leave from.
-std::vector<Workload> makeWorkloads(const Scene& scene, const Camera& camera, uint32_t width, uint32_t height);
+std::vector<Workload> makeWorkloads(const SceneStore& scene, const Camera& camera, uint32_t width, uint32_t height);
 
 }  // namespace rayloom::bench

@@ -83,7 +83,7 @@ public:
 
 private:
     const Subject* subject_;
-    Renderer renderer_, lightsAlone_;
+    FrameRenderer renderer_, lightsAlone_;
     float distance_ = 0;
     Camera camera_;
     RenderSettings settings_;
@@ -94,7 +94,7 @@ public:
     LightSuite(Figures& figures, Pictures pictures) : figures_(&figures), pictures_(std::move(pictures)) {}
 
     void measure(const Subject& subject) override {
-        Scene& scene = *subject.scene;
+        SceneStore& scene = *subject.scene;
         RenderSettings settings = pictures_.settings(1);
         Shot shot(subject, settings);
         std::map<uint32_t, Still> references;

@@ -1,7 +1,7 @@
 #include <CLI/CLI.hpp>
 #include <nlohmann/json.hpp>
 
-#include "rayloom/cli/output_file.h"
+#include "rayloom/job/output_file.h"
 #include "suite.h"
 
 namespace rayloom::bench {
@@ -21,6 +21,12 @@ int run(int argc, char** argv) {
     std::string jsonFile;
     std::string suiteName = "rays";
     Pictures pictures;
+    using MakeSuite = std::unique_ptr<Suite> (*)(Figures&, const Pictures&);
+    const std::map<std::string, MakeSuite> suites{
+        {"rays", [](Figures& figures, const Pictures&) { return makeRaySuite(figures); }},
+        {"lights", makeLightSuite},
+        {"paths", makePathSuite},
+        {"arrays", makeArraySuite}};
     CLI::App app("Times Rayloom, and checks what it finds.", "rayloom-bench");
     app.add_option("scenes", scenes,
                    fmt::format("USD files, or generated scenes: {}. NAME:N sets the size", kGeneratedScenes))
@@ -28,9 +34,9 @@ int run(int argc, char** argv) {
     app.add_option(
            "--suite", suiteName,
            "rays: beside Vulkan ray tracing on a GPU, or Embree on the CPU; lights: ReSTIR beside light picking "
-           "alone; paths: whole paths, and Rayloom's half of versus_mitsuba.py")
-        ->check(CLI::IsMember({"rays", "lights", "paths"}));
-    app.add_option("--height", pictures.height, "Of the 16:9 pictures of the last two suites")
+           "alone; paths: whole paths, and Rayloom's half of versus_mitsuba.py; arrays: the C++ half of from_python.py")
+        ->check(CLI::IsMember(suites));
+    app.add_option("--height", pictures.height, "Of the 16:9 pictures of the suites that render")
         ->check(CLI::Range(9, 4320));
     app.add_option("--reference-spp", pictures.referenceSamples, "Of the pictures that their errors are taken against")
         ->check(CLI::Range(1U, StopRule::kMostSamples));
@@ -43,17 +49,15 @@ int run(int argc, char** argv) {
         return app.exit(error) == 0 ? 0 : 2;
     }
     if (!pictures.folder.empty()) std::filesystem::create_directories(pictures.folder);
-    if (!jsonFile.empty()) cli::checkWritable(jsonFile);
+    if (!jsonFile.empty()) job::checkWritable(jsonFile);
 
     Figures figures;
-    const std::unique_ptr<Suite> suite = suiteName == "rays"     ? makeRaySuite(figures)
-                                         : suiteName == "lights" ? makeLightSuite(figures, pictures)
-                                                                 : makePathSuite(figures, pictures);
+    const std::unique_ptr<Suite> suite = suites.at(suiteName)(figures, pictures);
     for (const std::string& scene : scenes) {
         suite->measure(loadSubject(scene, device));
         std::fflush(stdout);
     }
-    if (!jsonFile.empty()) cli::writeFile(jsonFile, asJson(figures));
+    if (!jsonFile.empty()) job::writeFile(jsonFile, asJson(figures));
     suite->conclude();
     return 0;
 }

@@ -8,7 +8,7 @@ namespace {
 
 class Builder {
 public:
-    explicit Builder(Scene& scene, size_t lights = 0)
+    explicit Builder(SceneStore& scene, size_t lights = 0)
         : scene_(scene),
           lightsLeft_(lights),
           cube_(scene.geometry().addMesh(makeCube())),
@@ -56,7 +56,7 @@ private:
             {mesh, (Affine::translating(center) * Affine::scaling(size)).as<double>(), appearance});
     }
 
-    Scene& scene_;
+    SceneStore& scene_;
     size_t lightsLeft_;
     MeshId cube_, ball_;
 };

@@ -19,11 +19,11 @@ public:
 
         const SharedScene shared(*subject.scene, subject.camera);
         shared.writeForMitsuba(pictures_.folder, subject.name, pictures_.settings(kBounces));
-        Scene scene(openDevice(subject.scene->device().info().id));
+        SceneStore scene(openDevice(subject.scene->device().info().id));
         shared.addTo(scene);
         measureRate(subject, scene, shared.camera(), "paths-shared");
 
-        Renderer renderer(scene);
+        FrameRenderer renderer(scene);
         RenderSettings settings = pictures_.settings(kBounces);
         const auto render = [&](const std::string& workload, uint32_t samples) {
             ++settings.seed;
@@ -38,9 +38,9 @@ public:
     }
 
 private:
-    void measureRate(const Subject& subject, Scene& scene, const Camera& camera, const char* workload) {
+    void measureRate(const Subject& subject, SceneStore& scene, const Camera& camera, const char* workload) {
         const uint32_t samples = max(1U, pictures_.referenceSamples / 64);
-        Renderer renderer(scene);
+        FrameRenderer renderer(scene);
         RenderSettings settings = pictures_.settings(kBounces);
         const double milliseconds = median([&] {
             ++settings.seed;

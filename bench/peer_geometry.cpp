@@ -17,7 +17,7 @@ bool needsInstances(const Geometry::Counts& counts) {
 
 }  // namespace
 
-PeerGeometry::PeerGeometry(const Scene& scene) : isInstanced(needsInstances(scene.geometry().counts())) {
+PeerGeometry::PeerGeometry(const SceneStore& scene) : isInstanced(needsInstances(scene.geometry().counts())) {
     if (!isInstanced) {
         meshes.emplace_back();
         instances.push_back({Affine::identity(), 0});

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "rayloom/scene/scene.h"
+#include "rayloom/scene/scene_store.h"
 
 namespace rayloom::bench {
 
 /// A scene in the form that suits a peer best: one mesh in world space or, where that would be too large, instances.
 class PeerGeometry {
 public:
-    explicit PeerGeometry(const Scene& scene);
+    explicit PeerGeometry(const SceneStore& scene);
 
     struct Instance {
         Affine transform;

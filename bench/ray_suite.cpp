@@ -28,10 +28,10 @@ public:
     explicit RaySuite(Figures& figures) : figures_(&figures) {}
 
     void measure(const Subject& subject) override {
-        Scene& scene = *subject.scene;
+        SceneStore& scene = *subject.scene;
         const bool onGpu = scene.device().isCuda();
         const Geometry::Counts counts = scene.geometry().counts();
-        if (scene.geometry().bounds().isEmpty()) throw Error(fmt::format("'{}' has nothing to trace", subject.name));
+        if (scene.geometry().bounds().isEmpty()) throw Error("'{}' has nothing to trace", subject.name);
         scene_ = subject.name;
         ours_ = makeRayloom(scene);
         peer_ = onGpu ? makeVulkan(scene) : makeEmbree(scene);

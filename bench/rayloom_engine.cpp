@@ -7,7 +7,7 @@ namespace {
 /// Traces the scene just as the renderer holds it.
 class RayloomEngine final : public Engine {
 public:
-    explicit RayloomEngine(Scene& scene) : scene_(&scene), trees_(&scene.geometry().trees()) {
+    explicit RayloomEngine(SceneStore& scene) : scene_(&scene), trees_(&scene.geometry().trees()) {
         scene.geometry().forEachObject([&](ObjectId, const Object& object) { meshes_.insert(indexOf(object.mesh)); });
     }
 
@@ -72,13 +72,13 @@ private:
         });
     }
 
-    Scene* scene_;
+    SceneStore* scene_;
     bvh::Trees* trees_;
     std::set<uint32_t> meshes_;
 };
 
 }  // namespace
 
-std::unique_ptr<Engine> makeRayloom(Scene& scene) { return std::make_unique<RayloomEngine>(scene); }
+std::unique_ptr<Engine> makeRayloom(SceneStore& scene) { return std::make_unique<RayloomEngine>(scene); }
 
 }  // namespace rayloom::bench

@@ -2,14 +2,14 @@
 
 #include <nlohmann/json.hpp>
 
-#include "rayloom/cli/output_file.h"
+#include "rayloom/job/output_file.h"
 #include "shapes.h"
 
 namespace rayloom::bench {
 namespace {
 
 /// For a textured input, from the last mip level.
-Vec3 meanOf(const Scene& scene, const Material& material, Input input, Vec3 constant) {
+Vec3 meanOf(const SceneStore& scene, const Material& material, Input input, Vec3 constant) {
     const InputMap& map = material.map(input);
     if (!material.isMapped(input) || map.texture == TextureId::None || scene.textures().record(map.texture).tiled)
         return constant;
@@ -73,7 +73,7 @@ nlohmann::json turnedRound(const Affine& transform) {
 
 }  // namespace
 
-SharedScene::SharedScene(const Scene& scene, const Camera& camera) {
+SharedScene::SharedScene(const SceneStore& scene, const Camera& camera) {
     if (camera.orthographic) throw Error("an orthographic camera cannot be shared with Mitsuba");
     const Affine& place = camera.toWorld;
     const Vec2 half = (camera.windowMax - camera.windowMin) * 0.5F;
@@ -89,7 +89,7 @@ SharedScene::SharedScene(const Scene& scene, const Camera& camera) {
     takeLights(scene);
 }
 
-void SharedScene::takeMeshes(const Scene& scene) {
+void SharedScene::takeMeshes(const SceneStore& scene) {
     // Mitsuba is fastest with few shapes, so all that share a material become one. Each emitter stays apart.
     std::map<std::pair<MaterialId, ObjectId>, size_t> partOf;
     scene.geometry().forEachObject([&](ObjectId id, const Object& object) {
@@ -122,7 +122,7 @@ void SharedScene::takeMeshes(const Scene& scene) {
     });
 }
 
-void SharedScene::takeLights(const Scene& scene) {
+void SharedScene::takeLights(const SceneStore& scene) {
     const LightsView lights = scene.lights().view();
     for (const LightRecord& light :
          download(scene.device(), lights.sources.analytic.data(), lights.sources.analytic.size())) {
@@ -136,7 +136,7 @@ void SharedScene::takeLights(const Scene& scene) {
         dome_ += dome.radiance;
 }
 
-void SharedScene::addTo(Scene& scene) const {
+void SharedScene::addTo(SceneStore& scene) const {
     const auto add = [&](const Mesh& mesh, const SurfaceInputs& inputs) {
         scene.geometry().addObject(
             {.mesh = scene.geometry().addMesh(mesh),
@@ -179,7 +179,7 @@ void SharedScene::writeForMitsuba(const std::filesystem::path& folder, const std
     for (const char* list : {"meshes", "rects"}) scene[list] = nlohmann::json::array();
     const auto write = [&](const Part& part, const Mesh& mesh, bool isBack) {
         const std::string file = fmt::format("{}.{}.ply", name, scene["meshes"].size());
-        cli::writeFile(folder / file, asPly(mesh));
+        job::writeFile(folder / file, asPly(mesh));
         double area = 0;
         for (uint32_t i = 0; i < mesh.triangleCount(); ++i) area += length(mesh.areaVector(i));
         scene["meshes"].push_back({{"file", file},
@@ -200,7 +200,7 @@ void SharedScene::writeForMitsuba(const std::filesystem::path& folder, const std
                                   {"emission", asJson(rect.radiance)},
                                   {"area", 4 * length(cross(rect.toWorld.column(0), rect.toWorld.column(1)))}});
     }
-    cli::writeFile(folder / (name + ".json"), scene.dump(1, ' ', false, nlohmann::json::error_handler_t::replace));
+    job::writeFile(folder / (name + ".json"), scene.dump(1, ' ', false, nlohmann::json::error_handler_t::replace));
 }
 
 }  // namespace rayloom::bench

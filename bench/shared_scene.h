@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "rayloom/render/renderer.h"
+#include "rayloom/render/frame_renderer.h"
 
 namespace rayloom::bench {
 
@@ -11,11 +11,11 @@ namespace rayloom::bench {
 class SharedScene {
 public:
     /// Throws if the scene has a light of any other kind.
-    SharedScene(const Scene& scene, const Camera& camera);
+    SharedScene(const SceneStore& scene, const Camera& camera);
 
     const Camera& camera() const { return camera_; }
     /// Commits it.
-    void addTo(Scene& scene) const;
+    void addTo(SceneStore& scene) const;
     /// NAME.json describes it, with the meshes in PLY files beside it.
     void writeForMitsuba(const std::filesystem::path& folder, const std::string& name,
                          const RenderSettings& settings) const;
@@ -31,8 +31,8 @@ private:
         Mesh mesh;
     };
 
-    void takeMeshes(const Scene& scene);
-    void takeLights(const Scene& scene);
+    void takeMeshes(const SceneStore& scene);
+    void takeLights(const SceneStore& scene);
 
     Camera camera_;
     std::vector<Part> parts_;

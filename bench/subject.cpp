@@ -98,7 +98,7 @@ Subject loadFile(const std::filesystem::path& file, const std::string& device) {
     stage->setView({});
     stage->render(std::array{Aov::Depth});
     // The vertical field of view is kept.
-    Camera camera = stage->camera();
+    Camera camera = stage->aim();
     const float middle = (camera.windowMin.x + camera.windowMax.x) / 2;
     const float halfWidth = (camera.windowMax.y - camera.windowMin.y) / 2 * kAspect;
     camera.windowMin.x = middle - halfWidth;
@@ -122,9 +122,8 @@ Subject loadSubject(const std::string& argument, const std::string& device) {
 
     const size_t size =
         colon == std::string::npos ? generator->second.size : std::strtoull(argument.c_str() + colon + 1, nullptr, 10);
-    if (size == 0 || size > bvh::kMaxIndex)
-        throw Error(fmt::format("'{}' needs a size from 1 to {}", argument, bvh::kMaxIndex));
-    const auto scene = std::make_shared<Scene>(openDevice(device));
+    if (size == 0 || size > bvh::kMaxIndex) throw Error("'{}' needs a size from 1 to {}", argument, bvh::kMaxIndex);
+    const auto scene = std::make_shared<SceneStore>(openDevice(device));
     Subject subject{.name = argument, .scene = scene.get(), .owner = scene};
     generator->second.make(subject, size);
     scene->commit();

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include "rayloom/hydra/stage.h"
 
 namespace rayloom::bench {
@@ -9,7 +11,7 @@ inline constexpr float kAspect = 16.0F / 9.0F;
 /// A committed scene to be measured, from a USD file or made up.
 struct Subject {
     std::string name;
-    Scene* scene = nullptr;
+    SceneStore* scene = nullptr;
     /// For a 16:9 picture.
     Camera camera;
     /// If set, moves the meshes' points on by one frame.

@@ -1,16 +1,15 @@
 #include "suite.h"
 
-#include "rayloom/cli/output_file.h"
+#include "rayloom/job/output_file.h"
 
 namespace rayloom::bench {
 
-void Pictures::keep(const Subject& subject, const std::string& workload, std::span<const Vec4> picture) const {
-    if (folder.empty()) return;
-    cli::writeFile(folder / fmt::format("{}.{}.f32", subject.name, workload),
-                   {reinterpret_cast<const char*>(picture.data()), picture.size_bytes()});
+void Pictures::write(const std::string& name, std::span<const std::byte> bytes) const {
+    if (!folder.empty())
+        job::writeFile(folder / (name + ".f32"), {reinterpret_cast<const char*>(bytes.data()), bytes.size()});
 }
 
-double timeFrame(Scene& scene, Renderer& renderer, const Camera& camera, const RenderSettings& settings,
+double timeFrame(SceneStore& scene, FrameRenderer& renderer, const Camera& camera, const RenderSettings& settings,
                  uint32_t samples) {
     return scene.device().time([&] {
         renderer.setView(camera, settings);

@@ -34,15 +34,19 @@ struct Pictures {
     RenderSettings settings(uint32_t bounces) const {
         return {.width = height * 16 / 9, .height = height, .bounces = bounces};
     }
-    void keep(const Subject& subject, const std::string& workload, std::span<const Vec4> picture) const;
+    template <class Values> void keep(const Subject& subject, const std::string& workload, const Values& values) const {
+        write(subject.name + "." + workload, std::as_bytes(std::span(values)));
+    }
+    void write(const std::string& name, std::span<const std::byte> bytes) const;
 };
 
 /// Milliseconds from a new view to its last sample, on the device's clock.
-double timeFrame(Scene& scene, Renderer& renderer, const Camera& camera, const RenderSettings& settings,
+double timeFrame(SceneStore& scene, FrameRenderer& renderer, const Camera& camera, const RenderSettings& settings,
                  uint32_t samples);
 
 std::unique_ptr<Suite> makeRaySuite(Figures& figures);
 std::unique_ptr<Suite> makeLightSuite(Figures& figures, const Pictures& pictures);
+std::unique_ptr<Suite> makeArraySuite(Figures& figures, const Pictures& pictures);
 std::unique_ptr<Suite> makePathSuite(Figures& figures, const Pictures& pictures);
 
 }  // namespace rayloom::bench

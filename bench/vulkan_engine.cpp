@@ -136,7 +136,7 @@ private:
 
 class VulkanEngine final : public Engine {
 public:
-    explicit VulkanEngine(const Scene& scene)
+    explicit VulkanEngine(const SceneStore& scene)
         : source_(&scene),
           geometry_(scene),
           vulkan_(scene.device().info().name),
@@ -244,7 +244,7 @@ private:
         return geometry_.isInstanced ? bottom + top : bottom;
     }
 
-    const Scene* source_;
+    const SceneStore* source_;
     PeerGeometry geometry_;
     VulkanContext vulkan_;
     Pipeline closest_, any_;
@@ -255,6 +255,6 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Engine> makeVulkan(const Scene& scene) { return std::make_unique<VulkanEngine>(scene); }
+std::unique_ptr<Engine> makeVulkan(const SceneStore& scene) { return std::make_unique<VulkanEngine>(scene); }
 
 }  // namespace rayloom::bench

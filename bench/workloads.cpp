@@ -18,7 +18,7 @@ std::vector<Ray> primaryRays(const Camera& camera, uint32_t width, uint32_t heig
 }
 
 /// One cosine-distributed ray from each hit, in the order of the hits.
-std::vector<Ray> bounceRays(const Scene& scene, std::span<const Ray> incoming, float offset, uint32_t seed) {
+std::vector<Ray> bounceRays(const SceneStore& scene, std::span<const Ray> incoming, float offset, uint32_t seed) {
     Device& device = scene.device();
     const Buffer<Hit> found(device, incoming.size());
     bvh::intersect(device, scene.flat().trees, Buffer<Ray>(device, incoming).span(), found.span());
@@ -43,7 +43,7 @@ std::vector<Ray> bounceRays(const Scene& scene, std::span<const Ray> incoming, f
 
 }  // namespace
 
-std::vector<Workload> makeWorkloads(const Scene& scene, const Camera& camera, uint32_t width, uint32_t height) {
+std::vector<Workload> makeWorkloads(const SceneStore& scene, const Camera& camera, uint32_t width, uint32_t height) {
     const float diagonal = length(scene.geometry().bounds().extent());
     std::vector<Workload> workloads;
     workloads.push_back({"primary", primaryRays(camera, width, height), HitMode::Closest, RayOrder::Coherent});

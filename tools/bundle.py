@@ -64,7 +64,8 @@ def make_relocatable(root: Path) -> None:
 def bundle(build: Path, archive: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch) / "rayloom"
-        output_of("cmake", "--install", build, "--prefix", root)
+        for component in ("programs", "checks"):
+            output_of("cmake", "--install", build, "--prefix", root, "--component", component)
         shutil.copy(CHECKOUT / "LICENSE", root)
         shutil.copytree(CHECKOUT / "examples", root / "examples")
 

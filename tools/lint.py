@@ -19,7 +19,7 @@ Command = Sequence[str | Path]
 
 
 def sources(*suffixes: str) -> list[Path]:
-    folders = ("src", "bench", "tests")
+    folders = ("src", "bench", "tests", "examples")
     return sorted(file for folder in folders for file in (CHECKOUT / folder).rglob("*") if file.suffix in suffixes)
 
 
@@ -42,7 +42,10 @@ def tidy_commands(scratch: Path) -> list[Command]:
     flags = {Path(entry["file"]): preprocessor_flags(entry["command"]) for entry in compiled}
     units: dict[str, list[Path]] = {}
     for file in sources(".cpp", ".cu"):
-        units.setdefault("kernels.cu" if file.suffix == ".cu" else f"{file.parent.name}.cpp", []).append(file)
+        if file in flags:
+            units.setdefault("kernels.cu" if file.suffix == ".cu" else f"{file.parent.name}.cpp", []).append(file)
+        else:  # An example, which is a program of its own.
+            units[file.name], flags[file] = [file], [f"-I{CHECKOUT}/src"]
 
     toolchain = [f"--target={os.environ['HOST']}", f"--sysroot={os.environ['CONDA_BUILD_SYSROOT']}"]
     toolchain += [f"--gcc-toolchain={sys.prefix}", "-std=c++20", "-march=x86-64-v2", "-Wno-everything"]

@@ -1,24 +1,48 @@
-find_package(TBB CONFIG REQUIRED)
-find_package(fmt CONFIG REQUIRED)
-
 # The core: everything that does not need OpenUSD.
-file(GLOB core_sources CONFIGURE_DEPENDS device/*.cpp bvh/*.cpp scene/*.cpp render/*.cpp)
+file(GLOB core_sources CONFIGURE_DEPENDS device/*.cpp bvh/*.cpp scene/*.cpp render/*.cpp api/*.cpp)
 add_library(rayloom SHARED ${core_sources})
 if(RAYLOOM_CUDA)
-  file(GLOB cuda_sources CONFIGURE_DEPENDS device/*.cu bvh/*.cu scene/*.cu render/*.cu)
+  file(GLOB cuda_sources CONFIGURE_DEPENDS device/*.cu bvh/*.cu scene/*.cu render/*.cu api/*.cu)
   target_sources(rayloom PRIVATE ${cuda_sources})
   # Shading can spare the last two bits of a quotient or a root, and most of its instructions go to them.
   set_source_files_properties(render/shade_kernels.cu render/restir_kernels.cu
                               PROPERTIES COMPILE_OPTIONS "--prec-div=false;--prec-sqrt=false;--ftz=true")
 endif()
-target_include_directories(rayloom PUBLIC ${PROJECT_SOURCE_DIR}/src)
-target_compile_definitions(rayloom PUBLIC RAYLOOM_CUDA=$<BOOL:${RAYLOOM_CUDA}>)
-target_link_libraries(rayloom PUBLIC TBB::tbb fmt::fmt)
+target_include_directories(rayloom PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src> $<INSTALL_INTERFACE:include>)
+target_compile_features(rayloom PUBLIC cxx_std_20)
+target_compile_definitions(rayloom PUBLIC $<BUILD_INTERFACE:RAYLOOM_CUDA=$<BOOL:${RAYLOOM_CUDA}>>)
+target_link_libraries(rayloom PUBLIC $<BUILD_INTERFACE:TBB::tbb>)
 # A missing CUDA instantiation then fails here, and not when a host loads the plugin.
 target_link_options(rayloom PRIVATE LINKER:--no-undefined)
-install(TARGETS rayloom LIBRARY DESTINATION lib)
+
+# What rayloom/trace.h asks of the compiler.
+add_library(rayloom_trace INTERFACE)
+set_target_properties(rayloom_trace PROPERTIES EXPORT_NAME trace)
+target_link_libraries(rayloom_trace INTERFACE rayloom)
+target_compile_options(rayloom_trace INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-msse4.2> $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)
+
+# rayloom.h and trace.h, with all that they include.
+set(headers rayloom.h trace.h api/array.h api/box_tree.h api/on_device.h api/renderer.h api/scene.h
+            bvh/box_test.h bvh/build_options.h bvh/crossings.h bvh/hit_search.h bvh/instance.h bvh/node.h bvh/ray.h
+            bvh/stack.h bvh/traversal.h bvh/triangle_pair.h bvh/walk.h device/device_info.h device/error.h
+            math/affine.h math/box.h math/range.h math/sampling.h math/scalar.h math/vector.h
+            render/aov.h render/camera.h render/settings.h scene/ids.h scene/light.h)
+target_sources(rayloom INTERFACE FILE_SET HEADERS BASE_DIRS .. FILES ${headers})
+install(TARGETS rayloom rayloom_trace EXPORT rayloom LIBRARY DESTINATION lib COMPONENT programs FILE_SET HEADERS COMPONENT headers)
 
 if(RAYLOOM_USD)
   add_subdirectory(hydra)
+endif()
+if(RAYLOOM_CLI)
+  add_subdirectory(job)
   add_subdirectory(cli)
 endif()
+if(RAYLOOM_PYTHON)
+  add_subdirectory(python)
+endif()
+
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(rayloom-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(EXPORT rayloom NAMESPACE rayloom:: FILE rayloom-targets.cmake DESTINATION lib/cmake/rayloom COMPONENT headers)
+install(FILES ${PROJECT_SOURCE_DIR}/cmake/rayloom-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/rayloom-config-version.cmake
+        DESTINATION lib/cmake/rayloom COMPONENT headers)

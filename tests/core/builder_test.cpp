@@ -214,7 +214,7 @@ TEST_P(Builder, ABoxTreeFindsEveryBoxThatARayMeetsAndFewOthers) {
 
 TEST_P(Builder, LeavesHoldEachTriangleOnceAndPairThoseThatAreOutOfOrder) {
     Random random(6);
-    Scene scene(sharedDevice());
+    SceneStore scene(sharedDevice());
     const Mesh mesh = makeTerrain(random, 30);
     addObject(scene, mesh);
     scene.commit();

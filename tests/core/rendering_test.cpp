@@ -211,7 +211,7 @@ TEST_P(Rendering, ANoiseLimitStopsWhereTheTrueErrorIsAboutThat) {
         {.kind = LightKind::Rect, .transform = AffineD::translating({0, 0, 3.9}), .width = 3, .height = 3});
     const std::vector<Vec4> reference = picture(roomCamera, {.width = 24, .height = 24, .bounces = 3, .seed = 1}, 2048);
     for (const RenderMode mode : {RenderMode::Path, RenderMode::Restir}) {
-        Renderer renderer(scene());
+        FrameRenderer renderer(scene());
         renderer.setView(roomCamera, {.width = 24, .height = 24, .bounces = 3, .mode = mode});
         const StopRule rule{.noise = 0.05};
         while (renderer.progress(rule) < 1) renderer.advance(rule);
@@ -229,7 +229,7 @@ TEST_P(Rendering, EveryRayIsCounted) {
     scene().lights().add({.kind = LightKind::Point});
     scene().commit();
     for (const uint32_t queuedRays : {0, 1, 12}) {
-        Renderer renderer(scene());
+        FrameRenderer renderer(scene());
         renderer.setView(Camera::lookingAt({1, 0, 0}, {}, 90, 1),
                          {.width = 8, .height = 8, .bounces = 2, .queuedRays = queuedRays});
         renderer.addSamples(4);
@@ -299,7 +299,7 @@ TEST_P(Rendering, NothingShadowsItselfAtAnyScaleOrDistance) {
 TEST_P(Rendering, AMirroredCubeKeepsItsNormalsOutward) {
     addObject(scene(), makeCube(), AffineD::scaling({-1, 1, 1}));
     scene().commit();
-    Renderer renderer(scene());
+    FrameRenderer renderer(scene());
     for (const Vec3 side : {Vec3{1, 0, 0}, Vec3{-1, 0, 0}, Vec3{0, 0, 1}}) {
         renderer.setView(Camera::lookingAt({}, side * 5.0F, 1, 1), {.width = 1, .height = 1});
         EXPECT_TRUE(isNear(renderer.read<Vec3>(Aov::Normal).front(), side, 1e-6));
@@ -336,7 +336,7 @@ TEST_P(Rendering, SamplesAccumulateTheSameInAnyStepsUntilSomethingChanges) {
     addRoom();
     const RenderSettings settings{.width = 300, .height = 250, .bounces = 4};
     const std::vector<Vec4> atOnce = picture(roomCamera, settings, 3);
-    Renderer renderer(scene());
+    FrameRenderer renderer(scene());
     renderer.setView(roomCamera, settings);
     renderer.addSamples(1);
     scene().commit();

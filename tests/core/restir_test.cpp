@@ -86,17 +86,17 @@ protected:
 
     static AffineD barAt(double x) { return AffineD::translating({x, 0.5, 1.5}) * AffineD::scaling({0.3, 1.5, 0.1}); }
 
-    static void addTo(std::vector<double>& sums, Renderer& renderer, double weight) {
+    static void addTo(std::vector<double>& sums, FrameRenderer& renderer, double weight) {
         const std::span<const Vec4> pixels = renderer.read<Vec4>(Aov::Color);
         for (uint32_t i = 0; i < kPixels; ++i) sums[i] += weight * average(pixels[i].xyz());
     }
 
     /// So that batches are independent.
-    void forgetHistory(Renderer& renderer) const { renderer.setView(camera, path); }
+    void forgetHistory(FrameRenderer& renderer) const { renderer.setView(camera, path); }
 
     Estimates stills(RenderSettings settings, uint32_t samples) {
         scene().commit();
-        Renderer renderer(scene());
+        FrameRenderer renderer(scene());
         return estimate([&](uint32_t) {
             settings.seed = ++seed;
             forgetHistory(renderer);
@@ -109,7 +109,7 @@ protected:
     }
 
     /// Renders one sample after the edits, and gives the length of the history that each pixel then has.
-    std::vector<uint32_t> nextFrame(Renderer& renderer) {
+    std::vector<uint32_t> nextFrame(FrameRenderer& renderer) {
         scene().commit();
         renderer.setView(camera, restir);
         renderer.addSamples(1);
@@ -178,7 +178,7 @@ TEST_P(Resampling, TheVeryFrameInWhichLightsMoveAppearAndVanishHasTheRightMean) 
     arrange(true);
     const Estimates expected = stills(path, 128);
 
-    Renderer renderer(scene());
+    FrameRenderer renderer(scene());
     constexpr int kFrames = 24;
     const Estimates actual = estimate([&](uint32_t) {
         forgetHistory(renderer);
@@ -201,7 +201,7 @@ TEST_P(Resampling, HistoryIsRefusedAcrossObjectsThatShareAMaterialAndKeptAcrossA
     // So close that their depths match, as their normals do.
     const ObjectId back = addObject(scene(), makeSquare(9), AffineD::identity(), shared);
     const ObjectId front = addObject(scene(), makeSquare(), AffineD::translating({-1.5, 0, 0.001}), shared);
-    Renderer renderer(scene());
+    FrameRenderer renderer(scene());
     nextFrame(renderer);
 
     geometry().setTransform(front, AffineD::translating({1.5, 0, 0.001}));
@@ -224,7 +224,7 @@ TEST_P(Resampling, HistoryFollowsTheCameraAndIsRefusedAtAnotherDepthOrNormal) {
     for (const Triangle corners : shelf.triangles) mesh.triangles.push_back(corners + Triangle::all(4));
     for (const Vec3 point : shelf.points) mesh.points.push_back(point + Vec3{0, 2, 3});
     const ObjectId floor = addObject(scene(), mesh);
-    Renderer renderer(scene());
+    FrameRenderer renderer(scene());
     nextFrame(renderer);
 
     // Under a shear, the floor stays where it was in the picture, and the shelf moves left by 1.5.

@@ -95,7 +95,7 @@ protected:
         return score;
     }
 
-    Scene scene{openDevice("cpu")};
+    SceneStore scene{openDevice("cpu")};
     int wrongDensities = 0;
 };
 

@@ -209,8 +209,8 @@ TEST_P(Tracing, ATreeDeeperThanTheStackLosesNoHit) {
     for (const Ray& ray : deepRays) rays[random.below(rays.size())] = ray;
     const std::vector<Hit> expected = intersect(scene(), rays);
     for (const uint32_t root : {kDepth, kDepth + 1}) {
-        const bvh::TreesView trees{deviceNodes.data(), deviceLinks.data(), devicePairs.data(), instances.data(), root,
-                                   root > kDepth};
+        const bvh::TreesView trees{
+            deviceNodes.data(), deviceLinks.data(), devicePairs.data(), instances.data(), nullptr, root, root > kDepth};
         const Buffer<Ray> deviceRays(device(), rays);
         const Buffer<Hit> hits(device(), rays.size());
         const Buffer<uint8_t> blocked(device(), rays.size());

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rayloom/render/renderer.h"
+#include "rayloom/render/frame_renderer.h"
 #include "support/scenes.h"
 
 namespace rayloom::test {
@@ -15,7 +15,7 @@ protected:
 
     std::vector<Vec4> picture(const Camera& camera, const RenderSettings& settings, uint32_t samples) {
         scene().commit();
-        Renderer renderer(scene());
+        FrameRenderer renderer(scene());
         renderer.setView(camera, settings);
         renderer.addSamples(samples);
         const std::span<const Vec4> pixels = renderer.read<Vec4>(Aov::Color);

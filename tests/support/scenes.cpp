@@ -123,25 +123,25 @@ std::vector<Ray> randomRays(Random& random, size_t count, float reach) {
     return rays;
 }
 
-ObjectId addObject(Scene& scene, Mesh mesh, const AffineD& transform, AppearanceId appearance) {
+ObjectId addObject(SceneStore& scene, Mesh mesh, const AffineD& transform, AppearanceId appearance) {
     return scene.geometry().addObject({scene.geometry().addMesh(std::move(mesh)), transform, appearance});
 }
 
-std::vector<Hit> intersect(Scene& scene, std::span<const Ray> rays) {
+std::vector<Hit> intersect(SceneStore& scene, std::span<const Ray> rays) {
     scene.commit();
     const Buffer<Hit> hits(scene.device(), rays.size());
     bvh::intersect(scene.device(), scene.flat().trees, Buffer<Ray>(scene.device(), rays).span(), hits.span());
     return hits.download();
 }
 
-std::vector<uint8_t> occluded(Scene& scene, std::span<const Ray> rays) {
+std::vector<uint8_t> occluded(SceneStore& scene, std::span<const Ray> rays) {
     scene.commit();
     const Buffer<uint8_t> results(scene.device(), rays.size());
     bvh::occluded(scene.device(), scene.flat().trees, Buffer<Ray>(scene.device(), rays).span(), results.span());
     return results.download();
 }
 
-::testing::AssertionResult matchesBruteForce(Scene& scene, std::span<const Ray> rays) {
+::testing::AssertionResult matchesBruteForce(SceneStore& scene, std::span<const Ray> rays) {
     const std::vector<Hit> hits = intersect(scene, rays);
     const std::vector<uint8_t> blocked = occluded(scene, rays);
     std::vector<Corners> triangles;

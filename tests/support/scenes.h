@@ -1,7 +1,7 @@
 // Small scenes, and a slow, sure way to trace them.
 #pragma once
 
-#include "rayloom/scene/scene.h"
+#include "rayloom/scene/scene_store.h"
 #include "support/on_each_device.h"
 
 namespace rayloom::test {
@@ -20,29 +20,29 @@ AffineD randomTransform(Random& random, float reach);
 /// From within twice `reach` of the origin, through points within it.
 std::vector<Ray> randomRays(Random& random, size_t count, float reach);
 
-ObjectId addObject(Scene& scene, Mesh mesh, const AffineD& transform = AffineD::identity(),
+ObjectId addObject(SceneStore& scene, Mesh mesh, const AffineD& transform = AffineD::identity(),
                    AppearanceId appearance = AppearanceId::None);
 
 /// Both commit first.
-std::vector<Hit> intersect(Scene& scene, std::span<const Ray> rays);
-std::vector<uint8_t> occluded(Scene& scene, std::span<const Ray> rays);
+std::vector<Hit> intersect(SceneStore& scene, std::span<const Ray> rays);
+std::vector<uint8_t> occluded(SceneStore& scene, std::span<const Ray> rays);
 
 /// Checks closest hits and any-hit answers against every triangle in double. A ray within rounding of an edge may go
 /// either way.
-::testing::AssertionResult matchesBruteForce(Scene& scene, std::span<const Ray> rays);
+::testing::AssertionResult matchesBruteForce(SceneStore& scene, std::span<const Ray> rays);
 
 /// A suite with an empty scene on each device.
 class WithScene : public OnEachDevice {
 protected:
-    Scene& scene() {
-        if (!scene_) scene_ = std::make_unique<Scene>(sharedDevice());
+    SceneStore& scene() {
+        if (!scene_) scene_ = std::make_unique<SceneStore>(sharedDevice());
         return *scene_;
     }
     Geometry& geometry() { return scene().geometry(); }
     void clearScene() { scene_.reset(); }
 
 private:
-    std::unique_ptr<Scene> scene_;
+    std::unique_ptr<SceneStore> scene_;
 };
 
 }  // namespace rayloom::test

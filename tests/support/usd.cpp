@@ -54,7 +54,7 @@ def Camera "Top" {{
 
 const hydra::Picture& WithStage::render(int samples) {
     stage().options().samples = samples;
-    return picture = stage().render(std::array{Aov::Color, Aov::Depth, Aov::Normal, Aov::Albedo, Aov::Object,
+    return picture = stage().render(std::array{Aov::Color, Aov::Depth, Aov::Normal, Aov::Albedo, Aov::Prim,
                                                Aov::Material, Aov::Instance, Aov::Face});
 }
 

@@ -1,6 +1,8 @@
 // Stages written out as text.
 #pragma once
 
+#include <fmt/format.h>
+
 #include <fstream>
 
 #include "rayloom/hydra/stage.h"
@@ -37,9 +39,9 @@ protected:
     Vec3 albedoAt(float x, float y) const { return at<Vec3>(Aov::Albedo, x, y); }
     /// The z of what is seen there; minus infinity for nothing.
     float heightAt(float x, float y) const { return 10 - at<float>(Aov::Depth, x, y); }
-    bool covers(float x, float y) const { return at<uint32_t>(Aov::Object, x, y) != kNone; }
+    bool covers(float x, float y) const { return at<uint32_t>(Aov::Prim, x, y) != kNone; }
     std::string primAt(float x, float y) const {
-        return covers(x, y) ? stage_->objectPaths().at(at<uint32_t>(Aov::Object, x, y)) : "";
+        return covers(x, y) ? stage_->objectPaths().at(at<uint32_t>(Aov::Prim, x, y)) : "";
     }
 
     /// Exactly one warning, which has each of these in it.

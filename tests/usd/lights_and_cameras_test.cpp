@@ -110,10 +110,13 @@ TEST_P(UsdLights, LinksChooseWhatIsLitAndWhatCastsShadows) {
 }
 
 TEST_P(UsdLights, OnlyAStageWithNoLightAndNoEmitterGetsTheNeutralDome) {
-    EXPECT_TRUE(open(square("A")).hasNeutralDome());
-    EXPECT_FALSE(open(square("A") + "def SphereLight \"Off\" {\nfloat inputs:intensity = 0\n}").hasNeutralDome());
+    EXPECT_TRUE(open(square("A")).scene().lights().usesFallback());
+    EXPECT_FALSE(
+        open(square("A") + "def SphereLight \"Off\" {\nfloat inputs:intensity = 0\n}").scene().lights().usesFallback());
     EXPECT_FALSE(open(material("Glow", "color3f inputs:emissiveColor = (1, 0, 0)") + square("A", binding("Glow")))
-                     .hasNeutralDome());
+                     .scene()
+                     .lights()
+                     .usesFallback());
 }
 
 class UsdCameras : public WithStage {

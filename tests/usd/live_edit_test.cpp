@@ -151,12 +151,12 @@ TEST_P(LiveEdits, AfterEachRandomEditThePictureIsThatOfAFreshLoad) {
 
 TEST_P(LiveEdits, AMovedObjectShowsAtOnceLeavesNoGhostAndKeepsItsId) {
     openEditable();
-    const auto id = at<uint32_t>(Aov::Object, -3.5F, 0);
+    const auto id = at<uint32_t>(Aov::Prim, -3.5F, 0);
     UsdGeomXformCommonAPI(usd->GetPrimAtPath(meshes[0])).SetTranslate({2.5, -2.5, 0});
     render();
     EXPECT_EQ(at<Vec4>(Aov::Color, -3.5F, 0).w, 0);
     EXPECT_EQ(at<Vec4>(Aov::Color, 2.5F, -2.5F).w, 1);
-    EXPECT_EQ(at<uint32_t>(Aov::Object, 2.5F, -2.5F), id);
+    EXPECT_EQ(at<uint32_t>(Aov::Prim, 2.5F, -2.5F), id);
 }
 
 TEST_P(LiveEdits, OnlyNewTopologyBuildsATreeForAMesh) {

@@ -19,11 +19,11 @@ struct alignas(16) BinaryNode {
 struct SlotPlan {
     uint8_t bits;
 
-    HOST_DEVICE uint32_t leftShare(uint32_t slots) const { return bits >> 2 * (slots - 1) & 3U; }
-    HOST_DEVICE bool isWide(uint32_t slots) const { return leftShare(slots) == 0; }
+    RAYLOOM_HD uint32_t leftShare(uint32_t slots) const { return bits >> 2 * (slots - 1) & 3U; }
+    RAYLOOM_HD bool isWide(uint32_t slots) const { return leftShare(slots) == 0; }
 
     /// What the left or right child is offered in turn.
-    HOST_DEVICE uint32_t childSlots(uint32_t slots, bool right) const {
+    RAYLOOM_HD uint32_t childSlots(uint32_t slots, bool right) const {
         if (isWide(slots)) slots = kWidth;
         return right ? slots - leftShare(slots) : leftShare(slots);
     }
@@ -33,7 +33,7 @@ struct SlotPlan {
 using SlotCosts = std::array<float, 3>;
 
 /// The step of the dynamic programme (Ylitie et al. 2017) that gives a node's costs from its children's.
-HOST_DEVICE SlotPlan planSlots(float area, const SlotCosts& left, const SlotCosts& right, SlotCosts& costs) {
+RAYLOOM_HD SlotPlan planSlots(float area, const SlotCosts& left, const SlotCosts& right, SlotCosts& costs) {
     struct Split {
         float cost;
         uint32_t leftShare;

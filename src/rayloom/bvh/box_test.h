@@ -22,22 +22,22 @@ using ChildDistances = Distance __attribute__((vector_size(kWidth * sizeof(Dista
 inline constexpr float kDistanceSlack = 1.0F + 0x1p-20F;
 
 /// The farthest `Distance` that matters to a ray that ends at `tMax`, which is not negative.
-HOST_DEVICE Distance distanceLimit(float tMax) { return floatBits(tMax) + 16; }
+RAYLOOM_HD Distance distanceLimit(float tMax) { return floatBits(tMax) + 16; }
 
 #ifdef __CUDA_ARCH__
 /// Loads a whole record with 16-byte reads, through the read-only cache.
-template <class T> HOST_DEVICE T loadRecord(const T* address) {
+template <class T> RAYLOOM_HD T loadRecord(const T* address) {
     std::array<uint4, sizeof(T) / 16> rows;
-    UNROLL
+    RAYLOOM_UNROLL
     for (size_t row = 0; row < rows.size(); ++row) rows[row] = __ldg(reinterpret_cast<const uint4*>(address) + row);
     return std::bit_cast<T>(rows);
 }
 #else
-template <class T> HOST_DEVICE const T& loadRecord(const T* address) { return *address; }
+template <class T> RAYLOOM_HD const T& loadRecord(const T* address) { return *address; }
 #endif
 
 /// A slope too small to matter stands in for zero, which keeps infinities out of the box test.
-HOST_DEVICE Vec3 inverseDirection(Vec3 direction) {
+RAYLOOM_HD Vec3 inverseDirection(Vec3 direction) {
     const float least = maxComponent(abs(direction)) * 0x1p-40F;
     const auto invert = [&](float d) { return reciprocal(std::copysign(max(std::fabs(d), least), d)); };
     return {invert(direction.x), invert(direction.y), invert(direction.z)};
@@ -50,17 +50,17 @@ class BoxRay {
 public:
     BoxRay() = default;
 
-    HOST_DEVICE BoxRay(Vec3 origin, Vec3 direction) : origin_(origin), inverse_(inverseDirection(direction)) {
+    RAYLOOM_HD BoxRay(Vec3 origin, Vec3 direction) : origin_(origin), inverse_(inverseDirection(direction)) {
         const auto weights = [](float d) { return std::signbit(d) ? kHighPlane : kLowPlane; };
         frontWeights_ = {weights(direction.x), weights(direction.y), weights(direction.z)};
     }
 
-    HOST_DEVICE ChildDistances enter(const Node& node) const {
+    RAYLOOM_HD ChildDistances enter(const Node& node) const {
         ChildDistances result{};
 #ifdef __CUDA_ARCH__
         const Vec3 step = node.cell * inverse_;
         const Vec3 start = (node.origin - origin_) * inverse_;
-        UNROLL
+        RAYLOOM_UNROLL
         for (int slot = 0; slot < kWidth; ++slot) {
             // One dot product of bytes picks the plane that faces the ray and drops it into a float's
             // mantissa. It runs on the multiply-add units, while the sort keeps the integer ones busy.
@@ -101,7 +101,7 @@ public:
         const Vec3 inverse = inverseDirection(direction);
         origin_ = _mm_setr_ps(origin.x, origin.y, origin.z, 0);
         inverse_ = _mm_setr_ps(inverse.x, inverse.y, inverse.z, 0);
-        UNROLL
+        RAYLOOM_UNROLL
         for (int axis = 0; axis < 3; ++axis) {
             // Takes byte 2i, or 2i + 1, to byte 1 of lane i, and clears the rest.
             const __m128i lowPlanes = _mm_setr_epi32(~0x7f7fff7f, ~0x7f7ffd7f, ~0x7f7ffb7f, ~0x7f7ff97f);

@@ -1,7 +1,5 @@
 #include "rayloom/bvh/box_tree.h"
 
-#include <fmt/format.h>
-
 #include "rayloom/bvh/builder.h"
 #include "rayloom/device/launch.h"
 
@@ -9,8 +7,7 @@ namespace rayloom::bvh {
 
 BoxTree::BoxTree(Device& device, std::span<const Box> boxes, const BuildOptions& options) {
     if (boxes.empty()) return;
-    if (boxes.size() > kMaxIndex)
-        throw Error(fmt::format("a tree holds at most {} boxes, not {}", kMaxIndex, boxes.size()));
+    if (boxes.size() > kMaxIndex) throw Error("a tree holds at most {} boxes, not {}", kMaxIndex, boxes.size());
     const auto count = static_cast<uint32_t>(boxes.size());
     nodes_ = {device, count};
     links_ = {device, count};

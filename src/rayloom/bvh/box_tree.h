@@ -4,25 +4,9 @@
 #include "rayloom/bvh/build_options.h"
 #include "rayloom/bvh/morton.h"
 #include "rayloom/bvh/walk.h"
+#include "rayloom/device/buffer.h"
 
 namespace rayloom::bvh {
-
-/// What a kernel needs to search a `BoxTree`. The root is node 0.
-struct BoxTreeView {
-    const Node* nodes = nullptr;
-    const NodeLink* links = nullptr;
-
-    /// Calls `visit(index)` for each box that the ray meets, and for some that it nearly meets.
-    template <class Visit> HOST_DEVICE void forEachBox(const Ray& ray, const Visit& visit) const {
-        if (nodes == nullptr) return;
-        Walk walk(nodes, links, 0, ray);
-        for (;;) {
-            const uint32_t ref = walk.next(ray.tMax);
-            if (ref == kEmptyRef) return;
-            visit(leafIndex(ref));
-        }
-    }
-};
 
 class BoxTree {
 public:
@@ -44,7 +28,7 @@ struct ItemsFromBoxes {
     const Box* boxes;
     Item* items;
 
-    HOST_DEVICE void operator()(uint32_t i) const { items[i] = Item::of(emptyUnlessInRange(boxes[i]), kLeafBit | i); }
+    RAYLOOM_HD void operator()(uint32_t i) const { items[i] = Item::of(emptyUnlessInRange(boxes[i]), kLeafBit | i); }
 };
 
 }  // namespace rayloom::bvh

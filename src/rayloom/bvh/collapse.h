@@ -12,11 +12,11 @@ struct MarkWideNodes {
     const BinaryLink* links;
     uint32_t* isWide;
 
-    HOST_DEVICE void operator()(uint32_t i) const {
+    RAYLOOM_HD void operator()(uint32_t i) const {
         isWide[i] = links[i].parent != BinaryLink::kUnused && decide(links[i]) ? 1 : 0;
     }
 
-    HOST_DEVICE bool decide(BinaryLink link) const {
+    RAYLOOM_HD bool decide(BinaryLink link) const {
         // Bit s is the answer if the node at `link` is offered s slots.
         const auto forEachOffer = [](const auto& answer) {
             return (answer(1) ? 2U : 0U) | (answer(2) ? 4U : 0U) | (answer(3) ? 8U : 0U);
@@ -56,11 +56,11 @@ struct EmitWideNodes {
     NodeTarget target;
     TreeSummary* summaries;
 
-    HOST_DEVICE uint32_t placeOf(uint32_t position) const {
+    RAYLOOM_HD uint32_t placeOf(uint32_t position) const {
         return target.range.first + (compact ? ranks[position] : position);
     }
 
-    HOST_DEVICE void operator()(uint32_t position) const {
+    RAYLOOM_HD void operator()(uint32_t position) const {
         if (ranks[position + 1] == ranks[position]) return;
         const uint32_t place = placeOf(position);
         const uint32_t entry = items[order[position]].entry;
@@ -68,7 +68,7 @@ struct EmitWideNodes {
 
         std::array<Box, kWidth> boxes;
         std::array<uint32_t, kWidth> children;
-        UNROLL
+        RAYLOOM_UNROLL
         for (uint32_t slot = 0; slot < kWidth; ++slot) {
             const uint32_t child = findChild(position, slot);
             boxes[slot] = Box::empty();
@@ -88,7 +88,7 @@ struct EmitWideNodes {
             }
         }
         target.nodes[place] = makeNode(boxes, children);
-        UNROLL
+        RAYLOOM_UNROLL
         for (uint32_t slot = 0; slot < kWidth; ++slot) {
             if (target.range.contains(children[slot])) target.links[children[slot]] = {kWidth * place + slot, tree};
         }
@@ -99,7 +99,7 @@ struct EmitWideNodes {
     }
 
     /// Follows the plan down to whatever starts at `slot`.
-    HOST_DEVICE uint32_t findChild(uint32_t ref, uint32_t slot) const {
+    RAYLOOM_HD uint32_t findChild(uint32_t ref, uint32_t slot) const {
         uint32_t slots = kWidth;
         while (!isLeaf(ref) && slots > 1) {
             const uint32_t toLeft = binaryLinks[ref].plan.leftShare(slots);

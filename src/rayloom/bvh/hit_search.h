@@ -19,10 +19,10 @@ template <class Job, bool Transforms> class HitSearch {
 public:
     static constexpr bool kClosest = Job::kMode == HitMode::Closest;
 
-    HOST_DEVICE HitSearch(const TreesView& trees, const Job& job) : trees_(trees), job_(job) {}
+    RAYLOOM_HD HitSearch(const TreesView& trees, const Job& job) : trees_(trees), job_(job) {}
 
     /// Returns the ray.
-    HOST_DEVICE Ray start(uint32_t rayIndex) {
+    RAYLOOM_HD Ray start(uint32_t rayIndex) {
         const Ray ray = job_.ray(rayIndex);
         rayIndex_ = rayIndex;
         shearedRay_ = {ray.origin, ray.direction};
@@ -36,21 +36,16 @@ public:
 
     /// Moves into an instance's space or, with `None`, back to the world's. Returns the ray there, and sets `root` on
     /// entering.
-    HOST_DEVICE Ray moveTo(ObjectId instance, uint32_t& root) {
+    RAYLOOM_HD Ray moveTo(ObjectId instance, uint32_t& root) {
         Ray ray = job_.ray(rayIndex_);
         instance_ = instance;
-        if (Transforms && instance != ObjectId::None) {
-            const Instance record = loadRecord(trees_.instances + indexOf(instance));
-            ray.origin = record.worldToTree.point(ray.origin);
-            ray.direction = record.worldToTree.vector(ray.direction);
-            root = record.root;
-        }
+        if (Transforms && instance != ObjectId::None) ray = trees_.instances[indexOf(instance)].enter(ray, root);
         shearedRay_ = {ray.origin, ray.direction};
         return ray;
     }
 
     /// Returns whether the search has to go on.
-    HOST_DEVICE bool intersectPair(uint32_t index) {
+    RAYLOOM_HD bool intersectPair(uint32_t index) {
         shearedRay_.intersect(trees_.pairs, index, [&](bool second, float t, Vec2 uv) {
             if (!(t >= tMin_ && t <= hit_.t)) return;
             const PairHit candidate{t, uv, 2 * index + (second ? 1 : 0), Transforms ? instance_ : ObjectId::None};
@@ -63,17 +58,17 @@ public:
         return kClosest || hit_.half == kNone;
     }
 
-    HOST_DEVICE const float& tMax() const { return hit_.t; }
-    HOST_DEVICE uint32_t rayIndex() const { return rayIndex_; }
+    RAYLOOM_HD const float& tMax() const { return hit_.t; }
+    RAYLOOM_HD uint32_t rayIndex() const { return rayIndex_; }
 
-    HOST_DEVICE void finish() {
+    RAYLOOM_HD void finish() {
         if (rayIndex_ != kNone) job_.finish(rayIndex_, hit_.resolve(trees_.pairs));
         rayIndex_ = kNone;
     }
 
 private:
     /// Settles equal distances, so that a hit does not depend on the tree's shape.
-    HOST_DEVICE bool hasLowerIds(const PairHit& candidate) const {
+    RAYLOOM_HD bool hasLowerIds(const PairHit& candidate) const {
         const Hit next = candidate.resolve(trees_.pairs);
         const Hit best = hit_.resolve(trees_.pairs);
         return next.object != best.object ? next.object < best.object : next.triangle < best.triangle;
@@ -89,7 +84,7 @@ private:
 };
 
 /// Traces one of a job's rays through trees of any depth, slowly.
-template <class Job> HOST_DEVICE void traceWithoutStack(const TreesView& trees, const Job& job, uint32_t rayIndex) {
+template <class Job> RAYLOOM_HD void traceWithoutStack(const TreesView& trees, const Job& job, uint32_t rayIndex) {
     HitSearch<Job, true> search(trees, job);
     const auto walkTree = [&](uint32_t root, const Ray& ray, const auto& visit) {
         for (Walk walk(trees.nodes, trees.links, root, ray);;) {

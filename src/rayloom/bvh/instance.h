@@ -21,6 +21,15 @@ struct alignas(64) Instance {
     uint32_t root = kEmptyRef;
     uint32_t tree = kNone;
     Placement placement = Placement::Absent;
+    /// A query with a mask sees the objects whose own shares a bit with it.
+    uint32_t mask = kNone;
+
+    /// Gives the ray in the tree's space, and sets `ref` to the root.
+    RAYLOOM_HD Ray enter(const Ray& ray, uint32_t& ref) const {
+        const Instance record = loadRecord(this);
+        ref = record.root;
+        return {record.worldToTree.point(ray.origin), ray.tMin, record.worldToTree.vector(ray.direction), ray.tMax};
+    }
 };
 static_assert(sizeof(Instance) == 64 && offsetof(Instance, root) == 48);
 
@@ -30,6 +39,8 @@ struct TreesView {
     const NodeLink* links;
     const TrianglePair* pairs;
     const Instance* instances;
+    /// By slot, from that of the root: which piece of its leaf a box of the top level holds. Null if none is cut.
+    const Piece* pieces;
     uint32_t root;
     /// If no instance is `Transformed`, a leaner traversal serves.
     bool hasTransforms;

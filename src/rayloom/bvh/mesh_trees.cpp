@@ -1,5 +1,4 @@
 // Builds and refits of the meshes' trees, a batch at a time.
-#include <fmt/format.h>
 
 #include "rayloom/bvh/builder.h"
 #include "rayloom/bvh/refit.h"
@@ -18,7 +17,7 @@ template <class CountOf> std::vector<BatchEntry> numberWork(std::span<const uint
         entries.push_back({static_cast<uint32_t>(total), treeOf(mesh)});
         total += countOf(mesh);
     }
-    if (total > kMaxIndex) throw Error(fmt::format("the scene has more than {} distinct triangles", kMaxIndex));
+    if (total > kMaxIndex) throw Error("the scene has more than {} distinct triangles", kMaxIndex);
     entries.push_back({static_cast<uint32_t>(total), kNone});
     return entries;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "rayloom/bvh/node.h"
+#include "rayloom/device/device.h"
 #include "rayloom/device/lanes.h"
 
 namespace rayloom::bvh {
@@ -14,10 +15,8 @@ struct alignas(16) Item {
     /// Its tree's entry in the batch.
     uint32_t entry;
 
-    static HOST_DEVICE Item of(const Box& box, uint32_t ref, uint32_t entry = 0) {
-        return {box.lo, ref, box.hi, entry};
-    }
-    HOST_DEVICE Box box() const { return {lo, hi}; }
+    static RAYLOOM_HD Item of(const Box& box, uint32_t ref, uint32_t entry = 0) { return {box.lo, ref, box.hi, entry}; }
+    RAYLOOM_HD Box box() const { return {lo, hi}; }
 };
 static_assert(sizeof(Item) == 32);
 
@@ -25,15 +24,15 @@ static_assert(sizeof(Item) == 32);
 struct AtomicBox {
     std::array<uint32_t, 6> sides;
 
-    static HOST_DEVICE uint32_t encode(const Box& box, int side) {
+    static RAYLOOM_HD uint32_t encode(const Box& box, int side) {
         const uint32_t bits = floatBits(side < 3 ? box.lo[side] : -box.hi[side - 3]);
         return bits >> 31 != 0 ? ~bits : bits | 1U << 31;
     }
-    static HOST_DEVICE float decode(uint32_t side) {
+    static RAYLOOM_HD float decode(uint32_t side) {
         return floatFromBits(side >> 31 != 0 ? side & ~(1U << 31) : ~side);
     }
 
-    HOST_DEVICE Box box() const {
+    RAYLOOM_HD Box box() const {
         return {{decode(sides[0]), decode(sides[1]), decode(sides[2])},
                 {-decode(sides[3]), -decode(sides[4]), -decode(sides[5])}};
     }
@@ -48,7 +47,7 @@ struct BoundCenters {
     /// Items a lane, so that big trees queue fewer atomics on their one box.
     static constexpr uint32_t kRun = 4;
 
-    HOST_DEVICE void operator()(uint32_t first) const {
+    RAYLOOM_HD void operator()(uint32_t first) const {
         const uint32_t begin = first * kRun;
         const uint32_t end = min(batch.back().first, begin + kLanes * kRun);
         if (begin >= end) return;
@@ -61,7 +60,7 @@ struct BoundCenters {
             for (uint32_t i = begin + lane * kRun; i < runEnd; ++i) {
                 centers[lane].grow(items[i].box().center());
                 if (items[i].entry == lastEntry || (i + 1 < runEnd && items[i + 1].entry == items[i].entry)) continue;
-                UNROLL
+                RAYLOOM_UNROLL
                 for (int side = 0; side < 6; ++side)
                     atomic::lower(bounds[items[i].entry].sides[side], AtomicBox::encode(centers[lane], side));
                 centers[lane] = Box::empty();
@@ -69,7 +68,7 @@ struct BoundCenters {
         });
         // What is left belongs to the last tree, which for most groups is the only one.
         PerLane<uint32_t> sides{};
-        UNROLL
+        RAYLOOM_UNROLL
         for (int side = 0; side < 6; ++side) {
             const uint32_t least =
                 lanes::minimum([&](uint32_t lane) { return AtomicBox::encode(centers[lane], side); });
@@ -86,7 +85,7 @@ struct BoundCenters {
 inline constexpr int kMortonBits = 63;
 
 /// Interleaves 21 bits an axis of a point in the unit cube.
-HOST_DEVICE uint64_t mortonCode(Vec3 point) {
+RAYLOOM_HD uint64_t mortonCode(Vec3 point) {
     const auto spread = [](float coordinate) {
         uint64_t bits = static_cast<uint32_t>(clamp(coordinate * 0x1p21F, 0.0F, 0x1p21F - 1.0F));
         bits = (bits | bits << 32) & 0x001f00000000ffffU;
@@ -107,12 +106,12 @@ struct EncodeKeys {
     int spareBits;
     SortArrays out;
 
-    HOST_DEVICE void operator()(uint32_t i) const {
+    RAYLOOM_HD void operator()(uint32_t i) const {
         out.values[i] = i;
         out.keys[i] = i < batch.back().first ? keyOf(items[i]) : ~uint64_t{0};
     }
 
-    HOST_DEVICE uint64_t keyOf(const Item& item) const {
+    RAYLOOM_HD uint64_t keyOf(const Item& item) const {
         const uint32_t first = batch[item.entry].first;
         const int bits = highestBit(batch[item.entry + 1].first - first) + spareBits;
         const Box centers = bounds[item.entry].box();

@@ -2,9 +2,10 @@
 #pragma once
 
 #include <array>
+#include <span>
 
-#include "rayloom/device/arena.h"
 #include "rayloom/math/box.h"
+#include "rayloom/math/range.h"
 
 namespace rayloom::bvh {
 
@@ -20,15 +21,15 @@ inline constexpr uint32_t kMaxIndex = kInstanceBit - 4;
 /// Geometry further out is left out like non-finite geometry, since box tests would overflow.
 inline constexpr float kMaxCoordinate = 1e22F;
 
-HOST_DEVICE bool isLeaf(uint32_t ref) { return (ref & kLeafBit) != 0; }
-HOST_DEVICE uint32_t leafIndex(uint32_t ref) { return ref & (kInstanceBit - 1); }
+RAYLOOM_HD bool isLeaf(uint32_t ref) { return (ref & kLeafBit) != 0; }
+RAYLOOM_HD uint32_t leafIndex(uint32_t ref) { return ref & (kInstanceBit - 1); }
 
-HOST_DEVICE bool isInRange(Vec3 point) {
+RAYLOOM_HD bool isInRange(Vec3 point) {
     const Vec3 size = abs(point);
     return size.x <= kMaxCoordinate && size.y <= kMaxCoordinate && size.z <= kMaxCoordinate;
 }
 
-HOST_DEVICE Box emptyUnlessInRange(const Box& box) {
+RAYLOOM_HD Box emptyUnlessInRange(const Box& box) {
     return !box.isEmpty() && isInRange(box.lo) && isInRange(box.hi) ? box : Box::empty();
 }
 
@@ -47,13 +48,13 @@ struct alignas(64) Node {
     std::array<uint32_t, kWidth> children;
 
     /// Contains every child's exact box, and is at most 0.5% wider than they need.
-    HOST_DEVICE Box bounds() const {
+    RAYLOOM_HD Box bounds() const {
         if (cell.x == 0) return Box::empty();
         return {origin + cell * kPlaneBias, origin + cell * (kPlaneBias + 255.0F)};
     }
 
     /// One child's box as traversal sees it, to within rounding.
-    HOST_DEVICE Box childBounds(int slot) const {
+    RAYLOOM_HD Box childBounds(int slot) const {
         const auto at = [&](int byte) {
             const auto plane = [&](int axis) {
                 return kPlaneBias + static_cast<float>(planes[axis][byte / 4] >> 8 * (byte % 4) & 0xff);
@@ -63,19 +64,19 @@ struct alignas(64) Node {
         return cell.x == 0 ? Box::empty() : Box{at(2 * slot), at(2 * slot + 1)};
     }
 
-    HOST_DEVICE void setBoxes(const Node& other) {
+    RAYLOOM_HD void setBoxes(const Node& other) {
         origin = other.origin;
         cell = other.cell;
         planes = other.planes;
     }
 
     /// Half the surface area, rounded so that it is never less than a descendant's.
-    HOST_DEVICE float area() const { return Box::halfArea(cell * 254.0F); }
+    RAYLOOM_HD float area() const { return Box::halfArea(cell * 254.0F); }
 };
 static_assert(sizeof(Node) == 64 && offsetof(Node, children) == 48);
 
 /// Quantises boxes outward. An empty box gets planes that face away from each other.
-HOST_DEVICE Node makeNode(const std::array<Box, kWidth>& boxes, const std::array<uint32_t, kWidth>& children) {
+RAYLOOM_HD Node makeNode(const std::array<Box, kWidth>& boxes, const std::array<uint32_t, kWidth>& children) {
     // The box test's own rounding, in cells, is under a quarter of this.
     constexpr float kPadding = 1.0F / 16.0F;
     constexpr Node::Planes kInsideOut{0x00ff00ff, 0x00ff00ff};
@@ -90,14 +91,14 @@ HOST_DEVICE Node makeNode(const std::array<Box, kWidth>& boxes, const std::array
     node.cell = max(extent, Vec3::all(max(maxComponent(extent) * 0x1p-10F, 1e-25F))) * (1.0F / 254.0F);
     node.origin = whole.lo - margin - node.cell * (Node::kPlaneBias + 0.25F);
 
-    UNROLL
+    RAYLOOM_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
         const float perCell = reciprocal(node.cell[axis]);
         const auto plane = [&](float coordinate) {
             return (coordinate - node.origin[axis]) * perCell - Node::kPlaneBias;
         };
         Node::Planes planes{};
-        UNROLL
+        RAYLOOM_UNROLL
         for (int slot = 0; slot < kWidth; ++slot) {
             // Truncation rounds down here, and an empty box's infinities clamp to inside-out planes.
             const auto lo = static_cast<int>(clamp(plane(boxes[slot].lo[axis]) - kPadding, 0.0F, 255.0F));
@@ -141,7 +142,7 @@ struct BatchEntry {
 };
 
 /// The entry that holds piece of work `index`. The last entry only marks the end.
-HOST_DEVICE uint32_t findEntry(std::span<const BatchEntry> batch, uint32_t index) {
+RAYLOOM_HD uint32_t findEntry(std::span<const BatchEntry> batch, uint32_t index) {
     return findInterval(static_cast<uint32_t>(batch.size()) - 1, index,
                         [&](uint32_t entry) { return batch[entry].first; });
 }

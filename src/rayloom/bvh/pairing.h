@@ -18,17 +18,17 @@ struct MeshSource {
     /// The object that this transform puts in place, if any.
     ObjectId owner = ObjectId::None;
 
-    HOST_DEVICE Triangle triangle(uint32_t index) const {
+    RAYLOOM_HD Triangle triangle(uint32_t index) const {
         return triangles != nullptr ? triangles[index] : unindexedTriangle(index);
     }
 
     /// In double the products are exact, so a point is the same in every leaf whatever the compiler fuses.
-    HOST_DEVICE Vec3 placedPoint(uint32_t index) const {
+    RAYLOOM_HD Vec3 placedPoint(uint32_t index) const {
         const Vec3 point = transform.as<double>().point(points[index].as<double>()).as<float>();
         return isInRange(point) ? point : Vec3::all(kNan);
     }
 
-    HOST_DEVICE TrianglePair makePair(const TrianglePair::Names& names) const {
+    RAYLOOM_HD TrianglePair makePair(const TrianglePair::Names& names) const {
         const Triangle first = rotated(triangle(names.triangles[0]), names.rotations[0]);
         const uint32_t fourth =
             names.triangles[1] == kNone ? first.x : rotated(triangle(names.triangles[1]), names.rotations[1]).y;
@@ -40,7 +40,7 @@ struct MeshSource {
     }
 
     /// Starting at another corner. The edge from its last corner to its first is the one that a pair shares.
-    static HOST_DEVICE Triangle rotated(Triangle t, uint32_t by) {
+    static RAYLOOM_HD Triangle rotated(Triangle t, uint32_t by) {
         if (by == 0) return t;
         return by == 1 ? Triangle{t.y, t.z, t.x} : Triangle{t.z, t.x, t.y};
     }
@@ -57,7 +57,7 @@ struct MeshBatch {
         uint32_t index;
     };
 
-    HOST_DEVICE Place locate(uint32_t i) const {
+    RAYLOOM_HD Place locate(uint32_t i) const {
         const uint32_t entry = findEntry(entries, i);
         return {entry, i - entries[entry].first};
     }
@@ -70,7 +70,7 @@ struct EdgeTable {
     /// A hash of the edge, above the lowest triangle that offers it.
     std::span<uint64_t> slots;
 
-    static HOST_DEVICE size_t sizeFor(size_t triangles) { return triangles + triangles / 2 + 1; }
+    static RAYLOOM_HD size_t sizeFor(size_t triangles) { return triangles + triangles / 2 + 1; }
 
     struct Key {
         uint32_t hash;
@@ -78,14 +78,14 @@ struct EdgeTable {
     };
 
     /// Each mesh's edges start their search in a stretch of its own, which keeps a small mesh's in the cache.
-    static HOST_DEVICE Key keyOf(const MeshBatch& batch, uint32_t entry, uint32_t from, uint32_t to) {
+    static RAYLOOM_HD Key keyOf(const MeshBatch& batch, uint32_t entry, uint32_t from, uint32_t to) {
         const uint32_t bits = hash(hash(entry, from), to);
         const size_t begin = sizeFor(batch.entries[entry].first) - 1;
         const size_t end = sizeFor(batch.entries[entry + 1].first) - 1;
         return {bits, begin + (bits * (end - begin) >> 32)};
     }
 
-    HOST_DEVICE void insert(Key key, uint32_t triangle) const {
+    RAYLOOM_HD void insert(Key key, uint32_t triangle) const {
         const uint64_t offer = uint64_t{key.hash} << 32 | triangle;
         for (size_t slot = key.home;; slot = next(slot)) {
             const uint64_t held = atomic::compareExchange(slots[slot], kFree, offer);
@@ -94,13 +94,13 @@ struct EdgeTable {
         }
     }
 
-    HOST_DEVICE uint32_t find(Key key) const {
+    RAYLOOM_HD uint32_t find(Key key) const {
         size_t slot = key.home;
         while (slots[slot] != kFree && slots[slot] >> 32 != key.hash) slot = next(slot);
         return static_cast<uint32_t>(slots[slot]);
     }
 
-    HOST_DEVICE size_t next(size_t slot) const { return slot + 1 == slots.size() ? 0 : slot + 1; }
+    RAYLOOM_HD size_t next(size_t slot) const { return slot + 1 == slots.size() ? 0 : slot + 1; }
 };
 
 /// A triangle's choice of partner, numbered through the batch.
@@ -119,7 +119,7 @@ struct MatchNeighbors {
     EdgeTable edges;
     Match* matches;
 
-    HOST_DEVICE void operator()(uint32_t i) const {
+    RAYLOOM_HD void operator()(uint32_t i) const {
         const auto [entry, index] = batch.locate(i);
         const MeshSource& mesh = batch.meshes[entry];
         if (const uint32_t other = index ^ 1; other < mesh.triangleCount) {
@@ -137,9 +137,9 @@ struct MatchNeighbors {
     }
 
     /// Three times the first's rotation plus the second's, or `kNone`.
-    static HOST_DEVICE uint32_t sharedEdge(Triangle first, Triangle second) {
+    static RAYLOOM_HD uint32_t sharedEdge(Triangle first, Triangle second) {
         uint32_t found = kNone;
-        UNROLL
+        RAYLOOM_UNROLL
         for (uint32_t both = 0; both < 9; ++both) {
             const Triangle a = MeshSource::rotated(first, both / 3);
             const Triangle b = MeshSource::rotated(second, both % 3);
@@ -148,7 +148,7 @@ struct MatchNeighbors {
         return found;
     }
 
-    static HOST_DEVICE uint32_t rotationToLongestEdge(const MeshSource& mesh, Triangle t) {
+    static RAYLOOM_HD uint32_t rotationToLongestEdge(const MeshSource& mesh, Triangle t) {
         const auto squaredLength = [&](uint32_t from, uint32_t to) {
             const Vec3 edge = mesh.points[to] - mesh.points[from];
             return dot(edge, edge);
@@ -166,7 +166,7 @@ struct MatchOffers {
     uint32_t* partners;
     uint32_t* startsPair;
 
-    HOST_DEVICE void operator()(uint32_t i) const {
+    RAYLOOM_HD void operator()(uint32_t i) const {
         if (i == batch.entries.back().first) {
             startsPair[i] = 0;
             return;
@@ -175,7 +175,7 @@ struct MatchOffers {
         startsPair[i] = partners[i] > i ? 1 : 0;
     }
 
-    HOST_DEVICE uint32_t answer(uint32_t i) const {
+    RAYLOOM_HD uint32_t answer(uint32_t i) const {
         const auto [entry, index] = batch.locate(i);
         const MeshSource& mesh = batch.meshes[entry];
         const Triangle own = MeshSource::rotated(mesh.triangle(index), matches[i].rotation);
@@ -202,7 +202,7 @@ struct WritePairs {
     Item* items;
     BatchEntry* itemBatch;
 
-    HOST_DEVICE void operator()(uint32_t i) const {
+    RAYLOOM_HD void operator()(uint32_t i) const {
         const uint32_t rank = ranks[i];
         if (i == batch.entries.back().first) {
             itemBatch[batch.entries.size() - 1] = {rank, kNone};
@@ -230,7 +230,7 @@ struct UpdatePairs {
     MeshBatch batch;
     TrianglePair* pairs;
 
-    HOST_DEVICE void operator()(uint32_t i) const {
+    RAYLOOM_HD void operator()(uint32_t i) const {
         const auto [entry, index] = batch.locate(i);
         TrianglePair& pair = pairs[batch.entries[entry].tree + index];
         pair.coordinates = batch.meshes[entry].makePair(pair.names).coordinates;
@@ -241,7 +241,7 @@ struct UpdatePairs {
 struct PairBoxes {
     const TrianglePair* pairs;
 
-    HOST_DEVICE Box operator()(uint32_t ref, uint32_t /*place*/) const { return pairs[leafIndex(ref)].bounds(); }
+    RAYLOOM_HD Box operator()(uint32_t ref, uint32_t /*place*/) const { return pairs[leafIndex(ref)].bounds(); }
 };
 
 }  // namespace rayloom::bvh

@@ -41,10 +41,10 @@ template <uint32_t Radius> struct MergeClusters {
         uint32_t entry;
         Range tree;
 
-        HOST_DEVICE bool isTop() const { return end - begin == tree.count; }
+        RAYLOOM_HD bool isTop() const { return end - begin == tree.count; }
     };
 
-    HOST_DEVICE void operator()(uint32_t first) const {
+    RAYLOOM_HD void operator()(uint32_t first) const {
         PerLane<Climb> climbs{};
         uint32_t merging = lanes::ballot([&](uint32_t lane) {
             const uint32_t i = first + lane;
@@ -64,7 +64,7 @@ template <uint32_t Radius> struct MergeClusters {
     }
 
     /// Whether the keys differ less across the range's end than across its beginning. Equal keys go by position.
-    HOST_DEVICE bool siblingIsToTheRight(const Climb& climb) const {
+    RAYLOOM_HD bool siblingIsToTheRight(const Climb& climb) const {
         if (climb.begin == climb.tree.first) return true;
         if (climb.end == climb.tree.end()) return false;
         const uint64_t base = uint64_t{climb.tree.first} << spareBits;
@@ -75,7 +75,7 @@ template <uint32_t Radius> struct MergeClusters {
     }
 
     /// Of two siblings, the first to arrive stops and the second carries on with both.
-    HOST_DEVICE bool climbToMerge(Climb& climb) const {
+    RAYLOOM_HD bool climbToMerge(Climb& climb) const {
         for (;;) {
             const bool toRight = siblingIsToTheRight(climb);
             climb.split = toRight ? climb.end : climb.begin;
@@ -88,13 +88,13 @@ template <uint32_t Radius> struct MergeClusters {
     }
 
     /// A range that has never needed a merge still consists of its items.
-    HOST_DEVICE Cluster load(uint32_t position, uint32_t rangeSize) const {
+    RAYLOOM_HD Cluster load(uint32_t position, uint32_t rangeSize) const {
         if (rangeSize > kKept) return waiting[position];
         const uint32_t item = sorted.values[position];
         return {items[item].box(), kLeafBit | item, position, {}};
     }
 
-    HOST_DEVICE void mergeRanges(const Climb& climb) const {
+    RAYLOOM_HD void mergeRanges(const Climb& climb) const {
         PerLane<Cluster> clusters;
         const uint32_t present = lanes::ballot([&](uint32_t lane) {
             const uint32_t begin = lane < kKept ? climb.begin : climb.split;
@@ -118,7 +118,7 @@ template <uint32_t Radius> struct MergeClusters {
     }
 
     /// One round of PLOC. Returns how many clusters are left.
-    HOST_DEVICE uint32_t mergeNeighbors(PerLane<Cluster>& clusters, uint32_t count) const {
+    RAYLOOM_HD uint32_t mergeNeighbors(PerLane<Cluster>& clusters, uint32_t count) const {
         const PerLane<uint32_t> nearest = findNearest(clusters, count);
         const uint32_t absorbed = lanes::ballot([&](uint32_t lane) {
             const bool mutual = nearest.from(nearest[lane]) == lane && lane < count;
@@ -132,21 +132,21 @@ template <uint32_t Radius> struct MergeClusters {
 
     /// The low bits of each area give way to the distance and the parity of the pair. That puts all pairs
     /// in one strict order, so the least is always mutual, and equal boxes pair off instead of chaining.
-    static HOST_DEVICE PerLane<uint32_t> findNearest(const PerLane<Cluster>& clusters, uint32_t count) {
+    static RAYLOOM_HD PerLane<uint32_t> findNearest(const PerLane<Cluster>& clusters, uint32_t count) {
         constexpr uint32_t kTagMask = 4 * std::bit_ceil(Radius) - 1;
         constexpr uint32_t kAbove = 1;
         std::array<LaneRow<float, Radius>, 6> sides{};
         LaneRow<uint32_t, Radius> pairKeys{};
         PerLane<uint32_t> best;
         lanes::forEach([&](uint32_t lane) {
-            UNROLL
+            RAYLOOM_UNROLL
             for (int axis = 0; axis < 3; ++axis) {
                 sides[axis][lane] = clusters[lane].box.lo[axis];
                 sides[axis + 3][lane] = clusters[lane].box.hi[axis];
             }
             best[lane] = kNone;
         });
-        UNROLL
+        RAYLOOM_UNROLL
         for (uint32_t distance = 1; distance <= Radius; ++distance) {
             lanes::forEach([&](uint32_t lane) {
                 const auto extent = [&](int axis) {
@@ -170,7 +170,7 @@ template <uint32_t Radius> struct MergeClusters {
         return best;
     }
 
-    HOST_DEVICE Cluster join(const Cluster& left, const Cluster& right, uint32_t position) const {
+    RAYLOOM_HD Cluster join(const Cluster& left, const Cluster& right, uint32_t position) const {
         Cluster joined{merge(left.box, right.box), position, left.freePosition, {}};
         const SlotPlan plan = planSlots(joined.box.area(), left.costs, right.costs, joined.costs);
         nodes[position] = {joined.box.lo, left.ref, joined.box.hi, right.ref};
@@ -186,7 +186,7 @@ template <uint32_t Radius> struct MergeClusters {
         return joined;
     }
 
-    HOST_DEVICE void makeRoot(const Cluster& left, const Cluster& right, const Climb& climb) const {
+    RAYLOOM_HD void makeRoot(const Cluster& left, const Cluster& right, const Climb& climb) const {
         lanes::forEachIn(1, [&](uint32_t) {
             const Cluster root = join(left, right, climb.tree.first);
             links[climb.tree.first].parent = BinaryLink::kRoot;

@@ -1,30 +1,53 @@
 #include "rayloom/bvh/queries.h"
 
-#include <fmt/format.h>
-
 namespace rayloom::bvh {
 namespace {
 
-template <HitMode Mode, class Result>
-void query(Device& device, const char* name, const TreesView& trees, std::span<const Ray> rays,
-           std::span<Result> results, RayOrder order) {
-    if (rays.size() != results.size())
-        throw Error(fmt::format("there are {} rays but room for {} results", rays.size(), results.size()));
-    if (rays.size() > kMaxIndex)
-        throw Error(fmt::format("one query takes at most {} rays, not {}", kMaxIndex, rays.size()));
-    const QueryJob<Mode> job{rays, results.data()};
-    trace(device, name, trees, job.count(), order, job);
+template <HitMode Mode, class Results>
+void query(Device& device, const char* name, const TreesView& trees, const RayBatch& rays, const Results& results,
+           RayOrder order) {
+    const auto run = [&]<bool Masked>() {
+        trace(device, name, trees, rays.count, order, QueryJob<Mode, Masked>{rays, trees.instances, results});
+    };
+    rays.masked ? run.template operator()<true>() : run.template operator()<false>();
+}
+
+RayBatch batchOf(std::span<const Ray> rays, size_t room) {
+    if (rays.size() != room) throw BadArgument("there are {} rays but room for {} results", rays.size(), room);
+    return RayBatch(rays.size(), rays.data());
 }
 
 }  // namespace
 
-void intersect(Device& device, const TreesView& trees, std::span<const Ray> rays, std::span<Hit> hits, RayOrder order) {
+RayBatch::RayBatch(size_t size, const Ray* whole) : count(static_cast<uint32_t>(size)), records(whole) {
+    if (size > kMaxIndex) throw BadArgument("one query takes at most {} rays, not {}", kMaxIndex, size);
+}
+
+void intersect(Device& device, const TreesView& trees, const RayBatch& rays, const HitBatch& hits, RayOrder order) {
     query<HitMode::Closest>(device, "query/intersect", trees, rays, hits, order);
+}
+
+void intersect(Device& device, const TreesView& trees, std::span<const Ray> rays, std::span<Hit> hits, RayOrder order) {
+    const RayBatch batch = batchOf(rays, hits.size());
+    if (hits.empty()) return;
+    constexpr int64_t kStep = sizeof(Hit);
+    Hit& first = hits.front();
+    intersect(device, trees, batch,
+              {{&first.t, kStep}, {&first.uv, kStep}, {&first.object, kStep}, {&first.triangle, kStep}}, order);
+}
+
+void occluded(Device& device, const TreesView& trees, const RayBatch& rays, uint8_t* results, RayOrder order) {
+    query<HitMode::Any>(device, "query/occluded", trees, rays, results, order);
 }
 
 void occluded(Device& device, const TreesView& trees, std::span<const Ray> rays, std::span<uint8_t> results,
               RayOrder order) {
-    query<HitMode::Any>(device, "query/occluded", trees, rays, results, order);
+    occluded(device, trees, batchOf(rays, results.size()), results.data(), order);
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): the kernel writes them.
+void countHits(Device& device, const TreesView& trees, const RayBatch& rays, uint32_t* counts) {
+    launch(device, "query/count", rays.count, CountHits{trees, rays, counts});
 }
 
 }  // namespace rayloom::bvh

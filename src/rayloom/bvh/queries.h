@@ -1,35 +1,88 @@
-// Batched ray queries. Rays and results are in device memory, and the work is queued.
+// Batched ray queries. Rays and results are in device memory, and the work is queued. Every triangle counts, whatever
+// its material.
 #pragma once
 
+#include "rayloom/bvh/crossings.h"
 #include "rayloom/bvh/trace.h"
+#include "rayloom/math/strided.h"
 
 namespace rayloom::bvh {
 
-/// The closest hit of each ray. Every triangle counts, whatever its material.
+/// Whole records, or else a column for each field.
+struct RayBatch {
+    RayBatch() = default;
+    /// Throws if there are too many.
+    explicit RayBatch(size_t size, const Ray* whole = nullptr);
+
+    uint32_t count = 0;
+    const Ray* records = nullptr;
+    Column<Vec3> origins, directions;
+    Column<float> tMin, tMax;
+    /// See `Instance::mask`.
+    bool masked = false;
+    Column<uint32_t> masks;
+
+    RAYLOOM_HD Ray operator[](uint32_t i) const {
+        return records != nullptr ? Ray(loadRecord(records + i)) : Ray{origins[i], tMin[i], directions[i], tMax[i]};
+    }
+    RAYLOOM_HD bool sees(uint32_t i, const Instance& instance) const { return (masks[i] & instance.mask) != 0; }
+};
+
+struct HitBatch {
+    Strided<float> t;
+    Strided<Vec2> uv;
+    Strided<ObjectId> object;
+    Strided<uint32_t> triangle;
+
+    RAYLOOM_HD Hit operator[](uint32_t i) const { return {t[i], uv[i], object[i], triangle[i]}; }
+};
+
+/// The closest hit of each ray.
+void intersect(Device& device, const TreesView& trees, const RayBatch& rays, const HitBatch& hits, RayOrder order);
 void intersect(Device& device, const TreesView& trees, std::span<const Ray> rays, std::span<Hit> hits,
                RayOrder order = RayOrder::Scattered);
 
 /// 1 for each ray that hits anything, and 0 for the rest.
+void occluded(Device& device, const TreesView& trees, const RayBatch& rays, uint8_t* results, RayOrder order);
 void occluded(Device& device, const TreesView& trees, std::span<const Ray> rays, std::span<uint8_t> results,
               RayOrder order = RayOrder::Scattered);
 
-template <HitMode Mode> struct QueryJob {
+/// `countCrossings` for each ray.
+void countHits(Device& device, const TreesView& trees, const RayBatch& rays, uint32_t* counts);
+
+template <HitMode Mode, bool Masked> struct QueryJob {
     static constexpr HitMode kMode = Mode;
-    static constexpr bool kFilters = false;
-    using Result = std::conditional_t<Mode == HitMode::Closest, Hit, uint8_t>;
+    static constexpr bool kFilters = Masked;
 
-    std::span<const Ray> rays;
-    Result* results;
+    RayBatch rays;
+    const Instance* instances;
+    std::conditional_t<Mode == HitMode::Closest, HitBatch, uint8_t*> results;
 
-    HOST_DEVICE uint32_t count() const { return static_cast<uint32_t>(rays.size()); }
-    HOST_DEVICE Ray ray(uint32_t i) const { return loadRecord(&rays[i]); }
+    RAYLOOM_HD uint32_t count() const { return rays.count; }
+    RAYLOOM_HD Ray ray(uint32_t i) const { return rays[i]; }
+    RAYLOOM_HD bool accepts(uint32_t i, const Hit& hit) const { return rays.sees(i, instances[indexOf(hit.object)]); }
 
-    HOST_DEVICE void finish(uint32_t i, const Hit& hit) const {
+    RAYLOOM_HD void finish(uint32_t i, const Hit& hit) const {
         if constexpr (Mode == HitMode::Closest) {
-            results[i] = hit;
+            results.t[i] = hit.t;
+            results.uv[i] = hit.uv;
+            results.object[i] = hit.object;
+            results.triangle[i] = hit.triangle;
         } else {
             results[i] = hit.found() ? 1 : 0;
         }
+    }
+};
+
+struct CountHits {
+    TreesView trees;
+    RayBatch rays;
+    uint32_t* counts;
+
+    RAYLOOM_HD void operator()(uint32_t i) const {
+        counts[i] = countCrossings(trees, rays[i], [&](const Hit& hit) {
+            return !rays.masked || rays.sees(i, trees.instances[indexOf(hit.object)]);
+        });
     }
 };
 

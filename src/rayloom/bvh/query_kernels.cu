@@ -3,7 +3,10 @@
 
 namespace rayloom {
 
-CUDA_TRACE_JOB(bvh::QueryJob<HitMode::Closest>);
-CUDA_TRACE_JOB(bvh::QueryJob<HitMode::Any>);
+CUDA_TRACE_JOB(bvh::QueryJob<HitMode::Closest, false>);
+CUDA_TRACE_JOB(bvh::QueryJob<HitMode::Closest, true>);
+CUDA_TRACE_JOB(bvh::QueryJob<HitMode::Any, false>);
+CUDA_TRACE_JOB(bvh::QueryJob<HitMode::Any, true>);
+CUDA_KERNEL(bvh::CountHits);
 
 }  // namespace rayloom

@@ -11,6 +11,12 @@ struct alignas(16) Ray {
     float tMin = 0;
     Vec3 direction;
     float tMax = kInfinity;
+
+    RAYLOOM_HD bool canHit() const {
+        // NaN if the origin is not finite.
+        const float size = dot(abs(direction), Vec3::all(1.0F)) + 0 * dot(origin, Vec3::all(1.0F));
+        return max(0.0F, tMin) <= tMax && size > 0 && size < kInfinity;
+    }
 };
 static_assert(sizeof(Ray) == 32);
 
@@ -25,11 +31,14 @@ struct Hit {
     /// Within the object's mesh.
     uint32_t triangle = kNone;
 
-    HOST_DEVICE bool found() const { return triangle != kNone; }
+    RAYLOOM_HD bool found() const { return triangle != kNone; }
     bool operator==(const Hit&) const = default;
 };
 static_assert(sizeof(Hit) == 20);
 
 enum class HitMode : uint8_t { Closest, Any };
+
+/// How alike neighbouring rays are. It picks the faster schedule, and changes no result.
+enum class RayOrder : uint8_t { Coherent, Scattered };
 
 }  // namespace rayloom

@@ -28,7 +28,7 @@ template <class Leaves> struct RefitNodes {
     RefitProgress* progress;
     Leaves leaves;
 
-    HOST_DEVICE void operator()(uint32_t i) const {
+    RAYLOOM_HD void operator()(uint32_t i) const {
         const BatchEntry entry = batch.empty() ? BatchEntry{} : batch[findEntry(batch, i)];
         const Range range = summaries[entry.tree].nodes;
         uint32_t index = range.first + (i - entry.first);
@@ -40,7 +40,7 @@ template <class Leaves> struct RefitNodes {
         // Nothing is written to a node's children, so they may be read at any time.
         const auto innerCount = [&](const std::array<uint32_t, kWidth>& refs) {
             uint32_t count = 0;
-            UNROLL
+            RAYLOOM_UNROLL
             for (const uint32_t ref : refs) count += range.contains(ref) ? 1 : 0;
             return count;
         };
@@ -51,7 +51,7 @@ template <class Leaves> struct RefitNodes {
             const uint32_t place = links[index].place;
             std::array<Box, kWidth> boxes;
             float area = 0;
-            UNROLL
+            RAYLOOM_UNROLL
             for (uint32_t slot = 0; slot < kWidth; ++slot) {
                 const uint32_t ref = children[slot];
                 boxes[slot] = Box::empty();

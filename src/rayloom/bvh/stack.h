@@ -26,11 +26,11 @@ public:
     /// Apart from this class, which would otherwise follow it out of the registers.
     using Storage = std::array<Entry, kStackSize>;
 
-    HOST_DEVICE explicit Stack(Storage& storage) : bytes_(reinterpret_cast<char*>(&storage)) {}
+    RAYLOOM_HD explicit Stack(Storage& storage) : bytes_(reinterpret_cast<char*>(&storage)) {}
 
-    HOST_DEVICE void reset() { top_ = 0, push(kDone); }
+    RAYLOOM_HD void reset() { top_ = 0, push(kDone); }
 
-    HOST_DEVICE void push(uint32_t ref, [[maybe_unused]] Distance distance = 0) {
+    RAYLOOM_HD void push(uint32_t ref, [[maybe_unused]] Distance distance = 0) {
         if constexpr (Culls) {
             *reinterpret_cast<uint2*>(bytes_ + top_) = {ref, distance};
         } else {
@@ -39,7 +39,7 @@ public:
         top_ += sizeof(Entry);
     }
 
-    HOST_DEVICE uint32_t pop([[maybe_unused]] Distance limit) {
+    RAYLOOM_HD uint32_t pop([[maybe_unused]] Distance limit) {
         for (;;) {
             top_ -= sizeof(Entry);
             if constexpr (!Culls) {
@@ -51,7 +51,7 @@ public:
     }
 
     /// Keeps a node's children that lie within `limit`, and gives whatever is next: `kDone` on overflow.
-    HOST_DEVICE uint32_t descend(ChildDistances distances, ChildRefs refs, Distance limit) {
+    RAYLOOM_HD uint32_t descend(ChildDistances distances, ChildRefs refs, Distance limit) {
         const auto order = [&](int a, int b) {
             const bool swap = distances[b] < distances[a];
             swapIf(swap, distances[a], distances[b]);
@@ -64,7 +64,7 @@ public:
             order(1, 3);
             order(1, 2);
         }
-        UNROLL
+        RAYLOOM_UNROLL
         for (int slot = kWidth - 1; slot > 0; --slot) {
             if (distances[slot] <= limit) push(refs[slot], distances[slot]);
         }
@@ -72,7 +72,7 @@ public:
         return hasOverflowed() ? kDone : next;
     }
 
-    HOST_DEVICE bool hasOverflowed() const { return top_ > (kStackSize - kWidth) * sizeof(Entry); }
+    RAYLOOM_HD bool hasOverflowed() const { return top_ > (kStackSize - kWidth) * sizeof(Entry); }
 
 private:
     char* bytes_;

@@ -9,7 +9,7 @@
 namespace rayloom::bvh {
 
 /// The bounds of the part of a pair that lies in a piece.
-HOST_DEVICE Box pieceBounds(const TrianglePair& pair, Piece piece) {
+RAYLOOM_HD Box pieceBounds(const TrianglePair& pair, Piece piece) {
     const Box whole = pair.bounds();
     if (piece.count == 0 || whole.isEmpty()) return whole;
     const int axis = largestAxis(whole.extent());
@@ -21,7 +21,7 @@ HOST_DEVICE Box pieceBounds(const TrianglePair& pair, Piece piece) {
     const float hi = planeAt(piece.index + 1) + margin[axis];
 
     Box box = Box::empty();
-    UNROLL
+    RAYLOOM_UNROLL
     for (int edge = 0; edge < 5; ++edge) {
         Vec3 from = pair.corner(edge % 4);
         Vec3 to = pair.corner(edge == 4 ? 2 : (edge + 1) % 4);
@@ -35,12 +35,12 @@ HOST_DEVICE Box pieceBounds(const TrianglePair& pair, Piece piece) {
 }
 
 /// The world bounds of a tree's root under an instance's transform: child by child, which is tighter than as one box.
-HOST_DEVICE Box instanceBounds(const Instance& instance, const Node& root) {
+RAYLOOM_HD Box instanceBounds(const Instance& instance, const Node& root) {
     const Box whole = root.bounds();
     if (whole.isEmpty()) return whole;
     const Affine toWorld = instance.worldToTree.as<double>().inverse().as<float>();
     Box box = Box::empty();
-    UNROLL
+    RAYLOOM_UNROLL
     for (int slot = 0; slot < kWidth; ++slot) box.grow(transformBox(toWorld, root.childBounds(slot)));
     // Covers the rounding of this transform, and that of a ray's on its way in.
     const Vec3 localError = whole.magnitude() + instance.worldToTree.reach(box.magnitude());
@@ -70,7 +70,7 @@ struct MeshTreesView {
     const uint8_t* inPlace;
 
     /// A freed node keeps its link, so the tree is asked whether it still has the node.
-    HOST_DEVICE bool isInPlace(uint32_t node) const {
+    RAYLOOM_HD bool isInPlace(uint32_t node) const {
         const uint32_t tree = links[node].tree;
         return tree != kNone && inPlace[tree] != 0 && summaries[tree].nodes.contains(node);
     }
@@ -82,7 +82,7 @@ struct SampleNodeAreas {
     uint32_t stride;
     Braiding* braiding;
 
-    HOST_DEVICE void operator()(uint32_t i) const {
+    RAYLOOM_HD void operator()(uint32_t i) const {
         const uint32_t node = i * stride + hash(i) % stride;
         if (trees.isInPlace(node))
             atomic::add(braiding->nodesByArea[floatBits(trees.nodes[node].area()) >> Braiding::kBinShift], 1);
@@ -94,7 +94,7 @@ struct ChooseThreshold {
     uint32_t budget;
     Braiding* braiding;
 
-    HOST_DEVICE void operator()(uint32_t /*first*/) const {
+    RAYLOOM_HD void operator()(uint32_t /*first*/) const {
         static_assert(Braiding::kBins == kLanes * kLanes);
         PerLane<uint32_t> counts{};
         uint32_t left = budget;
@@ -130,7 +130,7 @@ struct OpenNodes {
     uint32_t pieceBudget;
     TopItems out;
 
-    HOST_DEVICE void operator()(uint32_t node) const {
+    RAYLOOM_HD void operator()(uint32_t node) const {
         if (!trees.isInPlace(node) || !(trees.nodes[node].area() >= braiding->threshold)) return;
         for (const uint32_t ref : trees.nodes[node].children) {
             if (ref == kEmptyRef) continue;
@@ -143,7 +143,7 @@ struct OpenNodes {
     }
 
     /// `FinishTopItems` gives them their boxes.
-    HOST_DEVICE void add(uint32_t ref, uint16_t pieces) const {
+    RAYLOOM_HD void add(uint32_t ref, uint16_t pieces) const {
         const uint32_t count = max<uint32_t>(pieces, 1);
         const uint32_t first = out.instanceCount + atomic::add(braiding->itemCount, count);
         for (uint16_t index = 0; index < count && first + index < out.capacity; ++index) {
@@ -152,7 +152,7 @@ struct OpenNodes {
         }
     }
 
-    HOST_DEVICE void addLeaf(uint32_t ref) const {
+    RAYLOOM_HD void addLeaf(uint32_t ref) const {
         constexpr float kMostPieces = 32;
         const TrianglePair pair = trees.pairs[leafIndex(ref)];
         // Cutting k ways leaves about 1/k of the area by which the box exceeds the triangles' shadows.
@@ -171,7 +171,7 @@ struct BoundInstances {
     Instance* instances;
     Box* bounds;
 
-    HOST_DEVICE void operator()(uint32_t i) const {
+    RAYLOOM_HD void operator()(uint32_t i) const {
         const Instance instance = instances[i];
         Box box = Box::empty();
         if (instance.placement != Placement::Absent) {
@@ -190,7 +190,7 @@ struct TopBoxes {
     const TrianglePair* pairs;
     const Box* instanceBounds;
 
-    HOST_DEVICE Box of(uint32_t ref, const Piece* piece) const {
+    RAYLOOM_HD Box of(uint32_t ref, const Piece* piece) const {
         if (ref == kEmptyRef) return Box::empty();
         if (!isLeaf(ref)) return nodes[ref].bounds();
         return (ref & kInstanceBit) != 0 ? instanceBounds[leafIndex(ref)] : pieceBounds(pairs[leafIndex(ref)], *piece);
@@ -207,7 +207,7 @@ struct FinishTopItems {
     TopItems out;
     BatchEntry* batch;
 
-    HOST_DEVICE void operator()(uint32_t i) const {
+    RAYLOOM_HD void operator()(uint32_t i) const {
         const bool braided = braiding != nullptr && out.instanceCount + braiding->itemCount <= out.capacity;
         const uint32_t count = out.instanceCount + (braided ? braiding->itemCount : 0);
         if (i == 0) {
@@ -220,7 +220,7 @@ struct FinishTopItems {
         out.items[i] = Item::of(boxes.of(ref, out.pieces + i), ref);
     }
 
-    HOST_DEVICE uint32_t refOfInstance(uint32_t i, bool braided) const {
+    RAYLOOM_HD uint32_t refOfInstance(uint32_t i, bool braided) const {
         const Instance& instance = instances[i];
         if (instance.placement == Placement::Transformed) return kLeafBit | kInstanceBit | i;
         const bool gone = instance.placement == Placement::Absent ||
@@ -235,7 +235,7 @@ struct TopLeaves {
     const Piece* slotPieces;
     uint32_t firstNode;
 
-    HOST_DEVICE Box operator()(uint32_t ref, uint32_t place) const {
+    RAYLOOM_HD Box operator()(uint32_t ref, uint32_t place) const {
         return boxes.of(ref, slotPieces + (place - kWidth * firstNode));
     }
 };

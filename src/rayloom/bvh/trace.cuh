@@ -11,11 +11,13 @@ namespace rayloom::cuda {
 template <class Job> inline constexpr uint32_t kResidentBlocks = Job::kFilters ? 7 : 9;
 template <class Job> inline constexpr uint32_t kResidentBlocksAlone = Job::kFilters ? 7 : 8;
 
+/// Only one in every 2^`spread` threads has a ray.
 template <class Job, bool Transforms>
 __global__ void __launch_bounds__(kBlockSize, kResidentBlocksAlone<Job>)
-    traceEach(const __grid_constant__ bvh::TreesView trees, const __grid_constant__ Job job) {
-    const uint32_t i = blockIdx.x * kBlockSize + threadIdx.x;
-    if (i >= job.count()) return;
+    traceEach(const __grid_constant__ bvh::TreesView trees, const __grid_constant__ Job job, uint32_t spread) {
+    const uint32_t thread = blockIdx.x * kBlockSize + threadIdx.x;
+    const uint32_t i = thread >> spread;
+    if (i >= job.count() || i << spread != thread) return;
     bvh::traceAlone<Transforms>(trees, job, i);
 }
 
@@ -89,7 +91,10 @@ void traceWith(Device& device, const bvh::TreesView& trees, uint32_t mostRays, R
     const uint32_t resident = queue.multiprocessors * kResidentBlocks<Job>;
     // With a thread for every ray at once, there is nothing to refill.
     if (order == RayOrder::Coherent || blocks <= resident) {
-        traceEach<Job, Transforms><<<blocks, kBlockSize, 0, queue.stream>>>(trees, job);
+        // A warp is as slow as all the turns that its rays take. Few rays are spread over the warps that would be idle.
+        constexpr uint32_t kSpreadBlocks = 4;
+        const uint32_t spread = highestBit(clamp(queue.multiprocessors * kSpreadBlocks / blocks, 1U, kLanes));
+        traceEach<Job, Transforms><<<blocks << spread, kBlockSize, 0, queue.stream>>>(trees, job, spread);
     } else {
         const auto claimed = Buffer<uint32_t>::filled(device, 1, 0);
         traceRefilling<Job, Transforms><<<resident, kBlockSize, 0, queue.stream>>>(trees, job, claimed.data());

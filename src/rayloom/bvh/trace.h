@@ -6,9 +6,6 @@
 
 namespace rayloom {
 
-/// How alike neighbouring rays are. It picks the faster schedule, and changes no result.
-enum class RayOrder : uint8_t { Coherent, Scattered };
-
 namespace cuda {
 template <class Job>
 void trace(Device& device, const bvh::TreesView& trees, uint32_t mostRays, RayOrder order, const Job& job);
@@ -26,7 +23,7 @@ void trace(Device& device, const char* name, const TreesView& trees, uint32_t mo
     };
     dispatch(
         device, name, [&](auto& gpu) { cuda::trace(gpu, trees, mostRays, order, job); },
-        [&] { cpu::forRanges(job.count(), 1024, traceRange); });
+        [&] { cpu::forRanges(job.count(), clamp(job.count() / 16, 256U, 1024U), traceRange); });
 }
 
 }  // namespace bvh

@@ -9,37 +9,35 @@ namespace rayloom::bvh {
 /// hit_search.h says what a job is. `Transforms` may be false for trees that have no `Transformed` instance.
 template <class Job, bool Transforms, class RayStack = Stack<Job::kMode>> class Traversal {
 public:
-    HOST_DEVICE Traversal(const TreesView& trees, const Job& job, const RayStack& stack)
+    RAYLOOM_HD Traversal(const TreesView& trees, const Job& job, const RayStack& stack)
         : trees_(trees), job_(job), stack_(stack), search_(trees, job) {}
 
-    HOST_DEVICE void start(uint32_t rayIndex) {
+    RAYLOOM_HD void start(uint32_t rayIndex) {
         const Ray ray = search_.start(rayIndex);
         boxRay_ = {ray.origin, ray.direction};
         stack_.reset();
-        // NaN if the origin is not finite.
-        const float size = dot(abs(ray.direction), Vec3::all(1.0F)) + 0 * dot(ray.origin, Vec3::all(1.0F));
-        ref_ = max(0.0F, ray.tMin) <= ray.tMax && size > 0 && size < kInfinity ? trees_.root : kDone;
+        ref_ = ray.canHit() ? trees_.root : kDone;
     }
 
-    HOST_DEVICE bool atNode() const { return !isLeaf(ref_); }
-    HOST_DEVICE bool isDone() const { return ref_ == kDone; }
+    RAYLOOM_HD bool atNode() const { return !isLeaf(ref_); }
+    RAYLOOM_HD bool isDone() const { return ref_ == kDone; }
     /// What the next step is about.
-    HOST_DEVICE uint32_t ref() const { return ref_; }
+    RAYLOOM_HD uint32_t ref() const { return ref_; }
 
     /// Goes on to the nearest child that the ray enters, and leaves the others for later.
-    HOST_DEVICE void stepNode() {
+    RAYLOOM_HD void stepNode() {
         const Node& node = loadRecord(trees_.nodes + ref_);
         descend(node, enter(node));
     }
 
     /// The two halves of `stepNode`.
-    HOST_DEVICE ChildDistances enter(const Node& node) const { return boxRay_.enter(node); }
-    HOST_DEVICE void descend(const Node& node, const ChildDistances& distances) {
+    RAYLOOM_HD ChildDistances enter(const Node& node) const { return boxRay_.enter(node); }
+    RAYLOOM_HD void descend(const Node& node, const ChildDistances& distances) {
         ref_ = stack_.descend(distances, node.children, limit());
     }
 
     /// For any state but `atNode` and `isDone`.
-    HOST_DEVICE void stepLeaf() {
+    RAYLOOM_HD void stepLeaf() {
         if ((ref_ & kInstanceBit) == 0) {
             if (!search_.intersectPair(leafIndex(ref_))) {
                 ref_ = kDone;
@@ -52,20 +50,20 @@ public:
     }
 
     /// A ray that has overflowed is done, but has no result: `traceWithoutStack` must take it from the start.
-    HOST_DEVICE bool hasOverflowed() const { return isDone() && stack_.hasOverflowed(); }
-    HOST_DEVICE uint32_t rayIndex() const { return search_.rayIndex(); }
+    RAYLOOM_HD bool hasOverflowed() const { return isDone() && stack_.hasOverflowed(); }
+    RAYLOOM_HD uint32_t rayIndex() const { return search_.rayIndex(); }
 
     /// Hands a done ray's result to the job, if it has one and has not done so yet.
-    HOST_DEVICE void finish() {
+    RAYLOOM_HD void finish() {
         if (!hasOverflowed()) search_.finish();
     }
 
-    HOST_DEVICE void finishEvenIfOverflowed() {
+    RAYLOOM_HD void finishEvenIfOverflowed() {
         hasOverflowed() ? traceWithoutStack(trees_, job_, rayIndex()) : search_.finish();
     }
 
     /// All steps for one ray.
-    HOST_DEVICE void run(uint32_t rayIndex) {
+    RAYLOOM_HD void run(uint32_t rayIndex) {
         start(rayIndex);
         for (;;) {
             while (atNode()) stepNode();
@@ -76,10 +74,10 @@ public:
     }
 
 private:
-    HOST_DEVICE Distance limit() const { return distanceLimit(search_.tMax()); }
+    RAYLOOM_HD Distance limit() const { return distanceLimit(search_.tMax()); }
 
     /// Enters or leaves an instance. From one instance straight to the next, the world's ray is not set up in between.
-    HOST_DEVICE void crossLevels() {
+    RAYLOOM_HD void crossLevels() {
         if (ref_ == kLeaveInstance) ref_ = stack_.pop(limit());
         if (ref_ == kDone) return;
         const bool entering = ref_ - (kLeafBit | kInstanceBit) < kMaxIndex;
@@ -98,7 +96,7 @@ private:
 
 /// All steps for one of a job's rays, with a stack of its own.
 template <bool Transforms, class Job>
-HOST_DEVICE void traceAlone(const TreesView& trees, const Job& job, uint32_t rayIndex) {
+RAYLOOM_HD void traceAlone(const TreesView& trees, const Job& job, uint32_t rayIndex) {
     typename Stack<Job::kMode>::Storage storage;
     Traversal<Job, Transforms>(trees, job, Stack<Job::kMode>(storage)).run(rayIndex);
 }
@@ -111,14 +109,14 @@ template <HitMode Mode, class Accepts> struct SingleRayJob {
     const Accepts& filter;
     Hit& result;
 
-    HOST_DEVICE Ray ray(uint32_t /*i*/) const { return only; }
-    HOST_DEVICE bool accepts(uint32_t /*i*/, const Hit& hit) const { return filter(hit); }
-    HOST_DEVICE void finish(uint32_t /*i*/, const Hit& hit) const { result = hit; }
+    RAYLOOM_HD Ray ray(uint32_t /*i*/) const { return only; }
+    RAYLOOM_HD bool accepts(uint32_t /*i*/, const Hit& hit) const { return filter(hit); }
+    RAYLOOM_HD void finish(uint32_t /*i*/, const Hit& hit) const { result = hit; }
 };
 
 /// Traces one ray from inside a kernel. `accepts(hit)` can let it pass through a triangle.
 template <HitMode Mode, class Accepts>
-HOST_DEVICE Hit traceRay(const TreesView& trees, const Ray& ray, const Accepts& accepts) {
+RAYLOOM_HD Hit traceRay(const TreesView& trees, const Ray& ray, const Accepts& accepts) {
     Hit hit;
     traceAlone<true>(trees, SingleRayJob<Mode, Accepts>{ray, accepts, hit}, 0);
     return hit;

@@ -54,11 +54,11 @@ void Trees::releaseMesh(uint32_t mesh) {
     pairs_.release(std::exchange(meshes_[mesh].pairs, {}));
 }
 
-void Trees::setInstance(ObjectId object, Placement placement, uint32_t mesh, const Affine& worldToTree) {
+void Trees::setInstance(ObjectId object, Placement placement, uint32_t mesh, const Affine& worldToTree, uint32_t mask) {
     if (indexOf(object) >= kMaxIndex) throw Error("the scene has too many objects");
     Instance& instance = instances_.edit(indexOf(object));
     const Instance before = instance;
-    instance = {worldToTree, kEmptyRef, placement == Placement::Absent ? kNone : treeOf(mesh), placement};
+    instance = {worldToTree, kEmptyRef, placement == Placement::Absent ? kNone : treeOf(mesh), placement, mask};
 
     if (before.placement == Placement::InPlace) inPlace_.edit(before.tree) = 0;
     if (placement == Placement::InPlace) inPlace_.edit(instance.tree) = 1;
@@ -67,6 +67,12 @@ void Trees::setInstance(ObjectId object, Placement placement, uint32_t mesh, con
     const bool sameItems =
         placement == before.placement && (placement != Placement::InPlace || instance.tree == before.tree);
     topWork_ = std::max(topWork_, sameItems ? Work::Refit : Work::Build);
+}
+
+Instance* Trees::movableInstances() {
+    instances_.upload();
+    refitInstances();
+    return instances_.writableData();
 }
 
 void Trees::update(const std::function<MeshSource(uint32_t)>& sourceOf) {
@@ -141,8 +147,8 @@ bool Trees::settle() {
 }
 
 TreesView Trees::view() const {
-    return {nodes_.data(),     nodes_.data<NodeLink>(), pairs_.data(),
-            instances_.data(), topNodes_.first,         transformedCount_ > 0};
+    return {nodes_.data(),      nodes_.data<NodeLink>(), pairs_.data(),        instances_.data(),
+            slotPieces_.data(), topNodes_.first,         transformedCount_ > 0};
 }
 
 MeshTreesView Trees::meshTrees() const {

@@ -3,6 +3,7 @@
 #include "rayloom/bvh/build_options.h"
 #include "rayloom/bvh/pairing.h"
 #include "rayloom/bvh/top_level.h"
+#include "rayloom/device/arena.h"
 #include "rayloom/device/table.h"
 
 namespace rayloom::bvh {
@@ -37,7 +38,10 @@ public:
 
     /// An `InPlace` instance must be the `owner` of its mesh, and ignores `worldToTree`.
     void setInstance(ObjectId object, Placement placement, uint32_t mesh = kNone,
-                     const Affine& worldToTree = Affine::identity());
+                     const Affine& worldToTree = Affine::identity(), uint32_t mask = kNone);
+    Placement placement(ObjectId object) const { return instances_[indexOf(object)].placement; }
+    /// For a kernel that gives `Transformed` instances a new `worldToTree`. It lasts until the next `setInstance`.
+    Instance* movableInstances();
 
     /// Edits ask for these by themselves, as needed.
     void buildInstances() { topWork_ = Work::Build; }

@@ -26,13 +26,13 @@ struct alignas(64) TrianglePair {
     std::array<Row, 3> coordinates;
     Names names;
 
-    HOST_DEVICE Vec3 corner(int index) const {
+    RAYLOOM_HD Vec3 corner(int index) const {
         return {coordinates[0].at[index], coordinates[1].at[index], coordinates[2].at[index]};
     }
 
-    HOST_DEVICE Box bounds() const {
+    RAYLOOM_HD Box bounds() const {
         Box box = Box::empty();
-        UNROLL
+        RAYLOOM_UNROLL
         for (int index = 0; index < 4; ++index) box.grow(corner(index));
         return box;
     }
@@ -49,7 +49,7 @@ struct PairHit {
     /// `None` outside any instance.
     ObjectId instance;
 
-    HOST_DEVICE Hit resolve(const TrianglePair* pairs) const {
+    RAYLOOM_HD Hit resolve(const TrianglePair* pairs) const {
         if (half == kNone) return {};
         const TrianglePair::Names names = loadRecord(&pairs[half / 2].names);
         const bool second = (half & 1) != 0;
@@ -68,26 +68,39 @@ class ShearedRay {
 public:
     ShearedRay() = default;
 
-    HOST_DEVICE ShearedRay(Vec3 origin, Vec3 direction) : zAxis_(largestAxis(abs(direction))) {
+    RAYLOOM_HD ShearedRay(Vec3 origin, Vec3 direction) : zAxis_(largestAxis(abs(direction))) {
         origin_ = {origin[xAxis()], origin[yAxis()], origin[zAxis_]};
         const float perZ = reciprocal(direction[zAxis_]);
         shear_ = {direction[xAxis()] * perZ, direction[yAxis()] * perZ, perZ};
     }
 
-    /// Calls `visit(second, t, uv)` for each triangle of the pair that the ray's line passes through.
-    template <class Visit>
-    HOST_DEVICE void intersect(const TrianglePair* pairs, uint32_t index, const Visit& visit) const {
+    /// Calls `visit(second, t, uv)` for each triangle of the pair that the ray's line passes through. A line through an
+    /// edge or a corner passes through all that share it or, with `Once`, those that a line right beside it would.
+    template <bool Once = false, class Visit>
+    RAYLOOM_HD void intersect(const TrianglePair* pairs, uint32_t index, const Visit& visit) const {
         // In 32 bits, an address takes two instructions.
         const auto row = [&](int axis) {
             return loadRecord(reinterpret_cast<const TrianglePair::Row*>(pairs) + (4 * index + axis)).at;
         };
         std::array<float, 4> z = row(zAxis_);
-        const std::array<float, 5> edges = shearAndFindEdges(row(xAxis()), row(yAxis()), z);
+        std::array<float, 4> x = row(xAxis());
+        std::array<float, 4> y = row(yAxis());
+        const std::array<float, 5> edges = shearAndFindEdges(x, y, z);
 
         const Vec3 first{edges[1], edges[4], edges[0]};
         const Vec3 second{edges[3], -edges[4], edges[2]};
         bool secondLeft = isInside(second);
         bool firstLeft = isInside(first);
+        if constexpr (Once) {
+            // The sign that an edge's function takes if the line moves by (e, e^2), for a small enough e.
+            const auto side = [&](int edge, int from, int to) {
+                const float tie = y[from] != y[to] ? y[from] - y[to] : x[to] - x[from];
+                const float value = edges[edge] != 0 ? edges[edge] : tie;
+                return static_cast<int>(value > 0) - static_cast<int>(value < 0);
+            };
+            firstLeft = square(side(0, 0, 1) + side(1, 1, 2) + side(4, 2, 0)) == 9;
+            secondLeft = square(side(2, 2, 3) + side(3, 3, 0) - side(4, 2, 0)) == 9;
+        }
         // Both are inside only on the shared edge or in a fold, so lanes seldom go round twice.
         while (firstLeft || secondLeft) {
             const Vec3 weights = firstLeft ? first : second;
@@ -103,20 +116,20 @@ public:
 
 private:
     // Both faces count, so the handedness of these does not matter.
-    HOST_DEVICE int xAxis() const { return static_cast<int>(zAxis_ == 0); }
-    HOST_DEVICE int yAxis() const { return 2 - zAxis_ / 2; }
+    RAYLOOM_HD int xAxis() const { return static_cast<int>(zAxis_ == 0); }
+    RAYLOOM_HD int yAxis() const { return 2 - zAxis_ / 2; }
 
-    static HOST_DEVICE bool isInside(Vec3 edges) {
+    static RAYLOOM_HD bool isInside(Vec3 edges) {
         const float least = min(min(edges.x, edges.y), edges.z);
         const float most = maxComponent(edges);
         return (least >= 0) != (most <= 0);
     }
 
-    /// Makes `z` relative to the origin. Returns the functions of the edges 01, 12, 23, 30 and 20.
-    HOST_DEVICE std::array<float, 5> shearAndFindEdges(std::array<float, 4> x, std::array<float, 4> y,
-                                                       std::array<float, 4>& z) const {
+    /// Takes the corners into the ray's space. Returns the functions of the edges 01, 12, 23, 30 and 20.
+    RAYLOOM_HD std::array<float, 5> shearAndFindEdges(std::array<float, 4>& x, std::array<float, 4>& y,
+                                                      std::array<float, 4>& z) const {
 #ifdef __CUDACC__
-        UNROLL
+        RAYLOOM_UNROLL
         for (int i = 0; i < 4; ++i) {
             z[i] -= origin_.z;
             x[i] = fmaf(-shear_.x, z[i], x[i] - origin_.x);
@@ -136,7 +149,10 @@ private:
             __builtin_convertvector(__builtin_convertvector(xs, Doubles) * __builtin_convertvector(nextYs, Doubles) -
                                         __builtin_convertvector(ys, Doubles) * __builtin_convertvector(nextXs, Doubles),
                                     __m128);
-        z = std::bit_cast<std::array<float, 4> >(depths);
+        using Corners = std::array<float, 4>;
+        x = std::bit_cast<Corners>(xs);
+        y = std::bit_cast<Corners>(ys);
+        z = std::bit_cast<Corners>(depths);
         return {rim[0], rim[1], rim[2], rim[3], differenceOfProducts(xs[2], ys[0], ys[2], xs[0])};
 #endif
     }

@@ -1,12 +1,11 @@
-// The subcommands that render nothing themselves.
+// The subcommands that describe.
 #include <fmt/ranges.h>
-#include <unistd.h>
 
 #include "rayloom/cli/commands.h"
 
 namespace rayloom::cli {
 
-nlohmann::ordered_json describe(const Scene& scene) {
+nlohmann::ordered_json describe(const SceneStore& scene) {
     const Geometry::Counts geometry = scene.geometry().counts();
     return {{"device", {{"id", scene.device().info().id}, {"name", scene.device().info().name}}},
             {"counts",
@@ -22,13 +21,12 @@ nlohmann::ordered_json describe(const Scene& scene) {
             {"memory_bytes", scene.memory()}};
 }
 
-void info(const SceneRequest& request, bool asJson) {
+void info(const job::SceneRequest& request, bool asJson) {
     hydra::Stage stage(request.file);
     request.applyTo(stage.options());
     stage.update();
     const std::vector<std::string> warnings = stage.takeWarnings();
     nlohmann::ordered_json report = describe(stage.scene());
-    if (stage.hasNeutralDome()) report["counts"]["domes"] = 0;
     report["cameras"] = stage.cameras();
     report["frames"] = stage.frameRange() ? nlohmann::ordered_json(*stage.frameRange()) : nullptr;
     report["warnings"] = warnings;
@@ -56,22 +54,6 @@ void devices() {
     for (const DeviceInfo& device : listDevices())
         fmt::print("{:<8}{}, {:.0f} GiB\n", device.id, device.name,
                    static_cast<double>(device.memoryBytes) / (1 << 30));
-}
-
-void view(const std::filesystem::path& file, const std::vector<std::string>& usdviewArguments) {
-    constexpr const char* kPluginPath = "PXR_PLUGINPATH_NAME";
-    const char* others = std::getenv(kPluginPath);
-    setenv(kPluginPath, fmt::format("{}/:{}", hydra::pluginFolder().string(), others != nullptr ? others : "").c_str(),
-           1);
-
-    std::vector<std::string> words{"usdview", std::filesystem::absolute(file).string(), "--renderer", "Rayloom"};
-    words.insert(words.end(), usdviewArguments.begin(), usdviewArguments.end());
-    std::vector<char*> arguments;
-    arguments.reserve(words.size() + 1);
-    for (std::string& word : words) arguments.push_back(word.data());
-    arguments.push_back(nullptr);
-    execvp(arguments.front(), arguments.data());
-    throw Error(fmt::format("cannot start usdview: {}", std::generic_category().message(errno)));
 }
 
 }  // namespace rayloom::cli

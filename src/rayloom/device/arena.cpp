@@ -1,7 +1,5 @@
 #include "rayloom/device/arena.h"
 
-#include <fmt/format.h>
-
 namespace rayloom {
 
 Range RangeAllocator::allocate(size_t count) {
@@ -13,7 +11,7 @@ Range RangeAllocator::allocate(size_t count) {
         if (gap.count > size) addGap({gap.first + size, gap.count - size});
         return {gap.first, size};
     }
-    if (count > limit_ - end_) throw Error(fmt::format("the scene needs more than {} {}", limit_, what_));
+    if (count > limit_ - end_) throw Error("the scene needs more than {} {}", limit_, what_);
     end_ += size;
     return {end_ - size, size};
 }

@@ -6,17 +6,9 @@
 #include <tuple>
 
 #include "rayloom/device/buffer.h"
-#include "rayloom/math/scalar.h"
+#include "rayloom/math/range.h"
 
 namespace rayloom {
-
-struct Range {
-    uint32_t first = 0;
-    uint32_t count = 0;
-
-    HOST_DEVICE uint32_t end() const { return first + count; }
-    HOST_DEVICE bool contains(uint32_t index) const { return index - first < count; }
-};
 
 /// Hands out ranges by best fit, and joins those that come back.
 class RangeAllocator {

@@ -9,32 +9,32 @@ namespace rayloom::atomic {
 
 #ifdef __CUDA_ARCH__
 
-HOST_DEVICE uint32_t add(uint32_t& target, uint32_t value) { return atomicAdd(&target, value); }
-HOST_DEVICE uint64_t add(uint64_t& target, uint64_t value) {
+RAYLOOM_HD uint32_t add(uint32_t& target, uint32_t value) { return atomicAdd(&target, value); }
+RAYLOOM_HD uint64_t add(uint64_t& target, uint64_t value) {
     return atomicAdd(reinterpret_cast<unsigned long long*>(&target), value);
 }
-HOST_DEVICE uint32_t exchange(uint32_t& target, uint32_t value) { return atomicExch(&target, value); }
+RAYLOOM_HD uint32_t exchange(uint32_t& target, uint32_t value) { return atomicExch(&target, value); }
 
 /// Returns what `target` held; it was replaced if that equals `expected`.
-HOST_DEVICE uint64_t compareExchange(uint64_t& target, uint64_t expected, uint64_t value) {
+RAYLOOM_HD uint64_t compareExchange(uint64_t& target, uint64_t expected, uint64_t value) {
     return atomicCAS(reinterpret_cast<unsigned long long*>(&target), expected, value);
 }
 
-HOST_DEVICE void lower(uint64_t& target, uint64_t value) {
+RAYLOOM_HD void lower(uint64_t& target, uint64_t value) {
     atomicMin(reinterpret_cast<unsigned long long*>(&target), value);
 }
 
-HOST_DEVICE void lower(uint32_t& target, uint32_t value) { atomicMin(&target, value); }
-HOST_DEVICE uint32_t peek(uint32_t& target) { return __ldcg(&target); }
+RAYLOOM_HD void lower(uint32_t& target, uint32_t value) { atomicMin(&target, value); }
+RAYLOOM_HD uint32_t peek(uint32_t& target) { return __ldcg(&target); }
 
 #if __CUDA_ARCH__ >= 900
 /// Between a write and the atomic that publishes it.
-HOST_DEVICE void releaseFence() { asm volatile("fence.release.gpu;" ::: "memory"); }
+RAYLOOM_HD void releaseFence() { asm volatile("fence.release.gpu;" ::: "memory"); }
 /// Between that atomic and the read.
-HOST_DEVICE void acquireFence() { asm volatile("fence.acquire.gpu;" ::: "memory"); }
+RAYLOOM_HD void acquireFence() { asm volatile("fence.acquire.gpu;" ::: "memory"); }
 #else
-HOST_DEVICE void releaseFence() { asm volatile("fence.acq_rel.gpu;" ::: "memory"); }
-HOST_DEVICE void acquireFence() { releaseFence(); }
+RAYLOOM_HD void releaseFence() { asm volatile("fence.acq_rel.gpu;" ::: "memory"); }
+RAYLOOM_HD void acquireFence() { releaseFence(); }
 #endif
 
 #else

@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 #include <sys/mman.h>
 #include <tbb/parallel_for.h>
 #include <tbb/parallel_scan.h>
@@ -22,6 +21,7 @@ constexpr size_t kHugePage = size_t{2} << 20;
 
 /// Calls `work(offset, bytes)` on pieces of a range, so that page faults are taken on every core.
 template <class Work> void forEachPiece(size_t bytes, const Work& work) {
+    if (bytes <= kHugePage) return bytes > 0 ? work(0, bytes) : void();
     tbb::parallel_for(size_t{0}, bytes, kHugePage,
                       [&](size_t offset) { work(offset, min(kHugePage, bytes - offset)); });
 }
@@ -58,13 +58,13 @@ public:
     void* allocate(size_t bytes) override {
         const size_t alignment = bytes >= kHugePage ? kHugePage : 64;
         void* memory = std::aligned_alloc(alignment, divideUp(bytes, alignment) * alignment);
-        if (memory == nullptr) throw Error(fmt::format("out of memory on the CPU, asking for {} MiB", bytes >> 20));
+        if (memory == nullptr) throw OutOfMemory("out of memory on the CPU, asking for {} MiB", bytes >> 20);
         // Rays read a tree at random, which misses the TLB all the time on small pages.
         if (alignment == kHugePage) madvise(memory, bytes, MADV_HUGEPAGE);
         return memory;
     }
 
-    void release(void* memory) noexcept override { std::free(memory); }
+    void releaseAfter(void* memory, void* /*stream*/) noexcept override { std::free(memory); }
 
     std::shared_ptr<std::byte> allocatePinned(size_t bytes) override {
         return {static_cast<std::byte*>(allocate(bytes)), std::free};
@@ -124,8 +124,7 @@ bool cpu::hasAvx2() {
 DeviceInfo cpuInfo() {
     return {.kind = DeviceKind::Cpu,
             .id = "cpu",
-            .name = fmt::format("{} threads, {}", tbb::this_task_arena::max_concurrency(),
-                                cpu::hasAvx2() ? "AVX2" : "SSE4.2"),
+            .name = text("{} threads, {}", tbb::this_task_arena::max_concurrency(), cpu::hasAvx2() ? "AVX2" : "SSE4.2"),
             .memoryBytes = static_cast<size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE))};
 }
 

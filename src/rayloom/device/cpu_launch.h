@@ -23,6 +23,7 @@ template <class Body> [[gnu::flatten]] void runBaseline(const Body& body, uint32
 /// Calls `body(begin, end)` on pieces of [0, count), which are split no finer than about `grain`.
 template <class Body> void forRanges(uint32_t count, uint32_t grain, const Body& body) {
     const auto run = hasAvx2() ? runAvx2<Body> : runBaseline<Body>;
+    if (count <= grain) return run(body, 0, count);
     tbb::parallel_for(tbb::blocked_range<uint32_t>(0, count, grain),
                       [&](const tbb::blocked_range<uint32_t>& range) { run(body, range.begin(), range.end()); });
 }

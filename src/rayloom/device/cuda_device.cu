@@ -14,24 +14,26 @@ using cuda::Queue;
 
 class CudaDevice final : public Device {
 public:
-    explicit CudaDevice(const DeviceInfo& info)
-        : Device(info), ordinal(std::stoi(info.id.substr(info.id.find(':') + 1))) {
+    explicit CudaDevice(const DeviceInfo& info) : Device(info) {
         const Queue current(*this);
-        check(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, ordinal), "opening the GPU");
-        check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "opening the GPU");
+        check(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, info.gpu), "opening the GPU");
+        check(cudaStreamCreateWithFlags(&ownStream_, cudaStreamNonBlocking), "opening the GPU");
+        check(cudaEventCreateWithFlags(&handover_, cudaEventDisableTiming), "opening the GPU");
+        stream_ = ownStream_;
         // A pool of our own keeps scratch memory between builds without changing the host's pool.
         cudaMemPoolProps properties{};
         properties.allocType = cudaMemAllocationTypePinned;
-        properties.location = {.type = cudaMemLocationTypeDevice, .id = ordinal};
+        properties.location = {.type = cudaMemLocationTypeDevice, .id = info.gpu};
         check(cudaMemPoolCreate(&pool_, &properties), "opening the GPU");
         uint64_t keepBytes = info.memoryBytes / 2;
         check(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &keepBytes), "opening the GPU");
     }
 
     ~CudaDevice() override {
-        cudaStreamSynchronize(stream);
+        cudaStreamSynchronize(ownStream_);
         cudaMemPoolDestroy(pool_);
-        cudaStreamDestroy(stream);
+        cudaEventDestroy(handover_);
+        cudaStreamDestroy(ownStream_);
     }
 
     void* allocate(size_t bytes) override {
@@ -41,7 +43,10 @@ public:
         return memory;
     }
 
-    void release(void* memory) noexcept override { cudaFreeAsync(memory, stream); }
+    void releaseAfter(void* memory, void* stream) noexcept override {
+        const cuda::CurrentGpu current(info().gpu);
+        cudaFreeAsync(memory, static_cast<cudaStream_t>(stream));
+    }
 
     std::shared_ptr<std::byte> allocatePinned(size_t bytes) override {
         const Queue current(*this);
@@ -60,13 +65,23 @@ public:
         if (bytes > 0) check(cudaMemsetAsync(memory, byte, bytes, Queue(*this).stream), "filling memory");
     }
 
-    void synchronize() override { check(cudaStreamSynchronize(stream), "running kernels"); }
+    void synchronize() override { check(cudaStreamSynchronize(Queue(*this).stream), "running kernels"); }
+
+    void* stream() const override { return stream_; }
+
+    void useStream(void* stream) override {
+        if (stream == stream_) return;
+        const Queue current(*this);
+        check(cudaEventRecord(handover_, stream_), "changing streams");
+        check(cudaStreamWaitEvent(static_cast<cudaStream_t>(stream), handover_), "changing streams");
+        stream_ = static_cast<cudaStream_t>(stream);
+    }
 
     SortArrays sort(SortArrays input, SortArrays spare, uint32_t count, int bits) override {
         cub::DoubleBuffer<uint64_t> keys(input.keys, spare.keys);
         cub::DoubleBuffer<uint32_t> values(input.values, spare.values);
         withScratch("sorting", [&](void* scratch, size_t& bytes) {
-            return cub::DeviceRadixSort::SortPairs(scratch, bytes, keys, values, count, 0, bits, stream);
+            return cub::DeviceRadixSort::SortPairs(scratch, bytes, keys, values, count, 0, bits, stream_);
         });
         return {keys.Current(), values.Current()};
     }
@@ -74,13 +89,11 @@ public:
     void exclusiveScan(std::span<uint32_t> values) override {
         withScratch("scanning", [&](void* scratch, size_t& bytes) {
             return cub::DeviceScan::ExclusiveSum(scratch, bytes, values.data(), static_cast<uint32_t>(values.size()),
-                                                 stream);
+                                                 stream_);
         });
     }
 
-    int ordinal;
     int multiprocessors = 0;
-    cudaStream_t stream = nullptr;
 
 private:
     /// CUB is called twice: once to size its scratch memory, once to run.
@@ -97,7 +110,7 @@ private:
         cudaEvent_t event = nullptr;
         check(cudaEventCreate(&event), "timing");
         Stamp owner(event, cudaEventDestroy);
-        check(cudaEventRecord(event, stream), "timing");
+        check(cudaEventRecord(event, stream_), "timing");
         return owner;
     }
 
@@ -110,6 +123,9 @@ private:
         return milliseconds;
     }
 
+    cudaStream_t ownStream_ = nullptr;
+    cudaStream_t stream_ = nullptr;
+    cudaEvent_t handover_ = nullptr;
     cudaMemPool_t pool_ = nullptr;
 };
 
@@ -118,23 +134,24 @@ private:
 void cuda::check(cudaError_t status, const char* action) {
     if (status == cudaSuccess) return;
     cudaGetLastError();  // Or the next launch would report this error again.
-    throw Error(std::string("CUDA failed while ") + action + ": " + cudaGetErrorString(status));
+    const std::string message = text("CUDA failed while {}: {}", action, cudaGetErrorString(status));
+    if (status == cudaErrorMemoryAllocation) throw OutOfMemory(message);
+    throw Error(message);
 }
 
-Queue::Queue(Device& device) {
-    const auto& gpu = static_cast<const CudaDevice&>(device);
-    stream = gpu.stream;
-    multiprocessors = gpu.multiprocessors;
-    int current = 0;
-    check(cudaGetDevice(&current), "choosing the GPU");
-    if (current == gpu.ordinal) return;
-    check(cudaSetDevice(gpu.ordinal), "choosing the GPU");
-    hostsGpu_ = current;
+cuda::CurrentGpu::CurrentGpu(int gpu) noexcept {
+    if (int current = 0; cudaGetDevice(&current) == cudaSuccess && current != gpu && cudaSetDevice(gpu) == cudaSuccess)
+        hostsGpu_ = current;
 }
 
-Queue::~Queue() {
+cuda::CurrentGpu::~CurrentGpu() {
     if (hostsGpu_ >= 0) cudaSetDevice(hostsGpu_);
 }
+
+Queue::Queue(Device& device)
+    : current(device.info().gpu),
+      stream(static_cast<cudaStream_t>(device.stream())),
+      multiprocessors(static_cast<const CudaDevice&>(device).multiprocessors) {}
 
 CudaSurvey surveyCuda() {
     int count = 0;
@@ -150,7 +167,7 @@ CudaSurvey surveyCuda() {
         check(cudaGetDeviceProperties(&properties, ordinal), "listing the GPUs");
         if (properties.major < 8) continue;
         survey.devices.push_back(
-            {DeviceKind::Cuda, "cuda:" + std::to_string(ordinal), properties.name, properties.totalGlobalMem});
+            {DeviceKind::Cuda, "cuda:" + std::to_string(ordinal), properties.name, properties.totalGlobalMem, ordinal});
     }
     return survey;
 }

@@ -14,19 +14,25 @@ inline constexpr uint32_t kGroupBlockSize = 64;
 /// Throws an `Error` that starts with `action`, unless `status` is success.
 void check(cudaError_t status, const char* action);
 
-/// The device's stream, with its GPU current on this thread for as long as this object lives.
-class Queue {
+/// Makes a GPU current on this thread for as long as this object lives.
+class CurrentGpu {
 public:
-    explicit Queue(Device& device);
-    Queue(const Queue&) = delete;
-    Queue& operator=(const Queue&) = delete;
-    ~Queue();
-
-    cudaStream_t stream = nullptr;
-    uint32_t multiprocessors = 0;
+    explicit CurrentGpu(int gpu) noexcept;
+    CurrentGpu(const CurrentGpu&) = delete;
+    CurrentGpu& operator=(const CurrentGpu&) = delete;
+    ~CurrentGpu();
 
 private:
     int hostsGpu_ = -1;
+};
+
+/// The device's stream, with its GPU current.
+struct Queue {
+    explicit Queue(Device& device);
+
+    CurrentGpu current;
+    cudaStream_t stream;
+    uint32_t multiprocessors;
 };
 
 /// A kernel can have a `kBlockShape` of its own.

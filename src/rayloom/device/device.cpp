@@ -1,7 +1,5 @@
 #include "rayloom/device/device.h"
 
-#include <fmt/format.h>
-
 #include <utility>
 
 #include "rayloom/device/backends.h"
@@ -37,7 +35,7 @@ std::vector<DeviceInfo> listDevices() {
 std::shared_ptr<Device> openDevice(std::string_view id) {
     if (id == "cpu") return openCpu();
     if (id != "auto" && id != "cuda" && !id.starts_with("cuda:")) {
-        throw Error(fmt::format("unknown device '{}': use auto, cpu, cuda or cuda:N", id));
+        throw Error("unknown device '{}': use auto, cpu, cuda or cuda:N", id);
     }
     const CudaSurvey survey = surveyCuda();
 #if RAYLOOM_CUDA
@@ -46,9 +44,8 @@ std::shared_ptr<Device> openDevice(std::string_view id) {
     }
 #endif
     if (id == "auto") return openCpu();
-    throw Error(
-        fmt::format("device '{}' is not available: {}", id,
-                    survey.devices.empty() ? survey.problem : "there is no such GPU ('rayloom devices' lists them)"));
+    throw Error("device '{}' is not available: {}", id,
+                survey.devices.empty() ? survey.problem : "there is no such GPU ('rayloom devices' lists them)");
 }
 
 }  // namespace rayloom

@@ -10,19 +10,10 @@
 #include <string_view>
 #include <vector>
 
+#include "rayloom/device/device_info.h"
 #include "rayloom/device/error.h"
 
 namespace rayloom {
-
-enum class DeviceKind : uint8_t { Cpu, Cuda };
-
-struct DeviceInfo {
-    DeviceKind kind;
-    /// What `openDevice` takes: "cpu" or "cuda:N".
-    std::string id;
-    std::string name;
-    size_t memoryBytes;
-};
 
 /// Keys and their values, in device memory.
 struct SortArrays {
@@ -44,13 +35,20 @@ public:
     /// Uninitialised and aligned to 64 bytes or more. Throws when memory runs out.
     virtual void* allocate(size_t bytes) = 0;
     /// Takes effect after the work already queued.
-    virtual void release(void* memory) noexcept = 0;
+    void release(void* memory) noexcept { releaseAfter(memory, stream()); }
+    /// Takes effect after the work on a stream. Any thread may call it at any time.
+    virtual void releaseAfter(void* memory, void* stream) noexcept = 0;
     /// Host memory that the device copies to and from at full speed. Such copies need a `synchronize`.
     virtual std::shared_ptr<std::byte> allocatePinned(size_t bytes) = 0;
     /// Between any two of host and device memory. Ordinary host memory is done with on return.
     virtual void copy(void* to, const void* from, size_t bytes) = 0;
     virtual void fill(void* memory, uint8_t byte, size_t bytes) = 0;
     virtual void synchronize() = 0;
+
+    /// The `cudaStream_t` that work goes to: at first, one of the device's own. The CPU has none.
+    virtual void* stream() const { return nullptr; }
+    /// Later work goes to this one, and still follows the work so far.
+    virtual void useStream(void* /*stream*/) {}
 
     /// A stable sort on the low `bits` of the keys. Returns whichever of the two arrays holds the result.
     virtual SortArrays sort(SortArrays input, SortArrays spare, uint32_t count, int bits) = 0;
@@ -95,9 +93,6 @@ private:
     std::vector<NamedSpan> spans_;
     std::map<std::string, double> profile_;
 };
-
-/// Every usable device: the GPUs, then the CPU.
-std::vector<DeviceInfo> listDevices();
 
 /// Takes "auto" (the first of `listDevices`), "cpu", "cuda" or "cuda:N".
 std::shared_ptr<Device> openDevice(std::string_view id);

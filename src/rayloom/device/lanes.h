@@ -17,7 +17,7 @@ struct BlockShape {
 };
 
 /// The mask of the lanes below `lane`.
-HOST_DEVICE uint32_t lanesBelow(uint32_t lane) { return static_cast<uint32_t>((uint64_t{1} << lane) - 1); }
+RAYLOOM_HD uint32_t lanesBelow(uint32_t lane) { return static_cast<uint32_t>((uint64_t{1} << lane) - 1); }
 
 #ifdef __CUDA_ARCH__
 
@@ -25,13 +25,13 @@ inline constexpr uint32_t kAllLanes = 0xffffffffU;
 
 /// One value for each lane.
 template <class T> struct PerLane {
-    HOST_DEVICE T& operator[](uint32_t /*ownLane*/) { return value; }
-    HOST_DEVICE const T& operator[](uint32_t /*ownLane*/) const { return value; }
+    RAYLOOM_HD T& operator[](uint32_t /*ownLane*/) { return value; }
+    RAYLOOM_HD const T& operator[](uint32_t /*ownLane*/) const { return value; }
 
     /// Another lane's value. Every lane must make the call, and none may write the value in the same step.
-    HOST_DEVICE T from(uint32_t lane) const {
+    RAYLOOM_HD T from(uint32_t lane) const {
         auto words = std::bit_cast<std::array<uint32_t, sizeof(T) / 4>>(value);
-        UNROLL
+        RAYLOOM_UNROLL
         for (uint32_t& word : words) word = __shfl_sync(kAllLanes, word, static_cast<int>(lane));
         return std::bit_cast<T>(words);
     }
@@ -41,33 +41,31 @@ template <class T> struct PerLane {
 
 namespace lanes {
 
-HOST_DEVICE uint32_t ownLane() { return threadIdx.x % kLanes; }
+RAYLOOM_HD uint32_t ownLane() { return threadIdx.x % kLanes; }
 
-template <class Step> HOST_DEVICE void forEach(const Step& step) {
+template <class Step> RAYLOOM_HD void forEach(const Step& step) {
     step(ownLane());
     __syncwarp();
 }
 
 /// `forEach` for the lanes in a mask. The step cannot use `from`.
-template <class Step> HOST_DEVICE void forEachIn(uint32_t mask, const Step& step) {
+template <class Step> RAYLOOM_HD void forEachIn(uint32_t mask, const Step& step) {
     if (mask >> ownLane() & 1) step(ownLane());
     __syncwarp();
 }
 
 /// The mask of the lanes for which `step` returns true.
-template <class Step> HOST_DEVICE uint32_t ballot(const Step& step) {
-    return __ballot_sync(kAllLanes, step(ownLane()));
-}
+template <class Step> RAYLOOM_HD uint32_t ballot(const Step& step) { return __ballot_sync(kAllLanes, step(ownLane())); }
 
 /// The least of what `step` returns.
-template <class Step> HOST_DEVICE uint32_t minimum(const Step& step) {
+template <class Step> RAYLOOM_HD uint32_t minimum(const Step& step) {
     return __reduce_min_sync(kAllLanes, step(ownLane()));
 }
 
 /// Moves the values of the lanes in `mask` to the first lanes, in order.
-template <class T> HOST_DEVICE void compact(uint32_t mask, PerLane<T>& values) {
+template <class T> RAYLOOM_HD void compact(uint32_t mask, PerLane<T>& values) {
     uint32_t source = 0;
-    UNROLL
+    RAYLOOM_UNROLL
     for (uint32_t step = kLanes / 2; step > 0; step /= 2) {
         if (__popc(mask << (kLanes - source - step)) <= ownLane()) source += step;
     }
@@ -75,7 +73,7 @@ template <class T> HOST_DEVICE void compact(uint32_t mask, PerLane<T>& values) {
 }
 
 /// Adds to a counter once for the whole group, and returns what it held.
-template <class T> HOST_DEVICE T add(T& counter, std::type_identity_t<T> amount) {
+template <class T> RAYLOOM_HD T add(T& counter, std::type_identity_t<T> amount) {
     return __shfl_sync(kAllLanes, ownLane() == 0 ? atomic::add(counter, amount) : 0, 0);
 }
 
@@ -128,11 +126,11 @@ template <class T> T add(T& counter, std::type_identity_t<T> amount) { return at
 /// either end of the group it holds no particular value.
 template <class T, uint32_t Reach> struct LaneRow {
 #ifdef __CUDA_ARCH__
-    HOST_DEVICE T& operator[](uint32_t /*ownLane*/) { return value; }
-    HOST_DEVICE T above(uint32_t /*ownLane*/, uint32_t distance) const {
+    RAYLOOM_HD T& operator[](uint32_t /*ownLane*/) { return value; }
+    RAYLOOM_HD T above(uint32_t /*ownLane*/, uint32_t distance) const {
         return __shfl_down_sync(kAllLanes, value, distance);
     }
-    HOST_DEVICE T below(uint32_t /*ownLane*/, uint32_t distance) const {
+    RAYLOOM_HD T below(uint32_t /*ownLane*/, uint32_t distance) const {
         return __shfl_up_sync(kAllLanes, value, distance);
     }
 

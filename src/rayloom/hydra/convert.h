@@ -3,8 +3,10 @@
 
 #include <pxr/base/gf/matrix4d.h>
 #include <pxr/base/gf/vec3f.h>
+#include <pxr/base/tf/stringUtils.h>
 #include <pxr/base/vt/value.h>
 
+#include "rayloom/device/error.h"
 #include "rayloom/math/affine.h"
 
 namespace rayloom::hydra {

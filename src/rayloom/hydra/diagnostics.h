@@ -7,17 +7,19 @@
 #include <mutex>
 #include <set>
 
+#include "rayloom/device/at_exit.h"
 #include "rayloom/hydra/convert.h"
 
 namespace rayloom::hydra {
 
-/// Collects USD's warnings and errors, and the delegate's, in place of their going to the terminal.
+/// Collects USD's warnings and errors, and the delegate's.
 class Diagnostics final : public TfDiagnosticMgr::Delegate {
 public:
-    Diagnostics() { TfDiagnosticMgr::GetInstance().AddDelegate(this); }
-    Diagnostics(const Diagnostics&) = delete;
-    Diagnostics& operator=(const Diagnostics&) = delete;
-    ~Diagnostics() override { TfDiagnosticMgr::GetInstance().RemoveDelegate(this); }
+    /// While the result lives, they come here and not to the terminal. At other times they are the host's own.
+    [[nodiscard]] auto listen() {
+        TfDiagnosticMgr::GetInstance().AddDelegate(this);
+        return AtExit([this] { TfDiagnosticMgr::GetInstance().RemoveDelegate(this); });
+    }
 
     /// As one line, and only the first time.
     void add(const std::string& message) {

@@ -27,8 +27,8 @@ HioImageSharedPtr open(const std::string& file, HioImage::SourceColorSpace color
     HioImageSharedPtr image = HioImage::OpenForReading(file, 0, 0, colorSpace, true);
     if (!image) fail(complaints, "it is damaged, or is not what its name says");
     if (max(image->GetWidth(), image->GetHeight()) > Image::kMostTexelsASide) {
-        throw Error(fmt::format("it is {}x{}, and the limit is {} a side", image->GetWidth(), image->GetHeight(),
-                                Image::kMostTexelsASide));
+        throw Error("it is {}x{}, and the limit is {} a side", image->GetWidth(), image->GetHeight(),
+                    Image::kMostTexelsASide);
     }
     return image;
 }

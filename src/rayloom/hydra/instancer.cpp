@@ -1,11 +1,12 @@
 #include "rayloom/hydra/instancer.h"
 
-#include <fmt/format.h>
 #include <pxr/base/gf/quatd.h>
 #include <pxr/base/gf/quatf.h>
 #include <pxr/base/gf/quath.h>
 #include <pxr/imaging/hd/renderIndex.h>
 #include <pxr/imaging/hd/tokens.h>
+
+#include <span>
 
 namespace rayloom::hydra {
 namespace {
@@ -42,8 +43,8 @@ size_t Instances::count(size_t copies) const {
     double total = 1;
     for (const Level& level : levels_) total *= static_cast<double>(level.indices.size());
     if (total * static_cast<double>(max<size_t>(copies, 1)) > kMostInstances) {
-        throw Error(fmt::format("it has {:.0f} instances, and the limit is {}", total * static_cast<double>(copies),
-                                kMostInstances));
+        throw Error(text("it has {} instances, and the limit is {}",
+                         TfStringPrintf("%.0f", total * static_cast<double>(copies)), kMostInstances));
     }
     return static_cast<size_t>(total);
 }
@@ -60,8 +61,8 @@ std::vector<AffineD> Instances::Level::transforms(Problems& problems) const {
         if (found == primvars.end() || !found->second.value.IsHolding<VtArray<T>>()) return;
         const auto& values = found->second.value.UncheckedGet<VtArray<T>>();
         if (values.size() < needed) {
-            problems.push_back(fmt::format("its instancer's {} is ignored: it has {} values where {} are needed",
-                                           name.GetString(), values.size(), needed));
+            problems.push_back(text("its instancer's {} is ignored: it has {} values where {} are needed",
+                                    name.GetString(), values.size(), needed));
             return;
         }
         for (size_t i = 0; i < result.size(); ++i) result[i] = result[i] * toTransform(values[indices[i]]);

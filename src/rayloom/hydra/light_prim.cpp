@@ -70,7 +70,7 @@ void LightPrim::Sync(HdSceneDelegate* delegate, HdRenderParam* renderParam, HdDi
 
     const TfToken format = param(HdLightTokens->textureFormat, TfToken("automatic"));
     if (!texture_.file.empty() && format != "automatic" && format != "latlong")
-        problems_.push_back(fmt::format("its {} texture is read as latlong", format.GetString()));
+        problems_.push_back(text("its {} texture is read as latlong", format.GetString()));
     if (!param(HdLightTokens->shapingIesFile, SdfAssetPath()).GetAssetPath().empty())
         problems_.emplace_back("IES profiles are not supported");
     if (param(HdLightTokens->diffuse, 1.0F) != 1 || param(HdLightTokens->specular, 1.0F) != 1)
@@ -84,7 +84,7 @@ void LightPrim::Sync(HdSceneDelegate* delegate, HdRenderParam* renderParam, HdDi
 void LightPrim::Finalize(HdRenderParam* renderParam) { static_cast<Session*>(renderParam)->remove(this); }
 
 void LightPrim::apply(Session& session) {
-    Scene& scene = *session.scene();
+    SceneStore& scene = *session.scene();
     const bool isDome = type_ == HdPrimTypeTokens->domeLight;
     if (!visible_ || !(isDome || kindOf(type_))) {
         if (visible_) session.warnings().report(GetId(), {"it is skipped: this kind of light is not supported"});
@@ -118,14 +118,14 @@ void LightPrim::apply(Session& session) {
             }
         }
     } catch (const Error& error) {
-        problems.push_back(fmt::format("it is left out: {}", error.what()));
+        problems.push_back(text("it is left out: {}", error.what()));
     }
     for (; environments_.size() > domeCount; environments_.pop_back())
         scene.lights().removeEnvironment(environments_.back());
     session.warnings().report(GetId(), problems);
 }
 
-void LightPrim::withdraw(Scene& scene) {
+void LightPrim::withdraw(SceneStore& scene) {
     for (const LightId id : std::exchange(lights_, {})) scene.lights().remove(id);
     for (const EnvironmentId id : std::exchange(environments_, {})) scene.lights().removeEnvironment(id);
 }

@@ -4,7 +4,7 @@
 
 #include "rayloom/hydra/instancer.h"
 #include "rayloom/hydra/texture_loader.h"
-#include "rayloom/scene/scene.h"
+#include "rayloom/scene/scene_store.h"
 
 namespace rayloom::hydra {
 
@@ -23,9 +23,7 @@ public:
     void Finalize(HdRenderParam* renderParam) override;
 
     void apply(Session& session);
-    void withdraw(Scene& scene);
-    /// Whether the scene has it, be it ever so dim.
-    bool isPresent() const { return !lights_.empty() || !environments_.empty(); }
+    void withdraw(SceneStore& scene);
 
 private:
     TfToken type_;

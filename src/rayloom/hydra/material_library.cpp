@@ -66,7 +66,7 @@ void MaterialLibrary::stopUsing(const SdfPath& path, Shape* user) {
     if (entry.users.empty()) touched_.insert(path);
 }
 
-void MaterialLibrary::commit(Scene& scene, const StagePaths& paths, Warnings& warnings) {
+void MaterialLibrary::commit(SceneStore& scene, const StagePaths& paths, Warnings& warnings) {
     std::vector<TextureRequest> requests;
     for (const SdfPath& path : touched_) {
         const Entry& entry = entries_.at(path);

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "rayloom/hydra/surface_network.h"
-#include "rayloom/scene/scene.h"
+#include "rayloom/scene/scene_store.h"
 
 namespace rayloom::hydra {
 
@@ -31,7 +31,7 @@ public:
     void stopUsing(const SdfPath& path, Shape* user);
 
     /// Brings the scene into line with what is used.
-    void commit(Scene& scene, const StagePaths& paths, Warnings& warnings);
+    void commit(SceneStore& scene, const StagePaths& paths, Warnings& warnings);
     /// For when the scene is replaced.
     void forgetScene();
 

@@ -2,11 +2,9 @@
 
 #include <string>
 
-#include "rayloom/render/renderer.h"
+#include "rayloom/render/frame_renderer.h"
 
 namespace rayloom::hydra {
-
-inline const std::map<std::string, RenderMode> kModeNames{{"path", RenderMode::Path}, {"restir", RenderMode::Restir}};
 
 /// What the delegate's render settings say.
 struct Options {
@@ -21,6 +19,8 @@ struct Options {
     float noise = 0;
     int bounces = RenderSettings::kUnlimitedBounces;
     int seed = 0;
+    /// See `RenderSettings`.
+    int firstSample = 0;
     /// The least level of subdivision. A host's complexity can ask for more.
     int refineLevel = 0;
     /// Trees that build sooner and trace slower.

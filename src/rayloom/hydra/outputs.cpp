@@ -18,8 +18,8 @@ const std::vector<std::pair<TfToken, Aov>>& aovTable() {
         {HdAovTokens->color, Aov::Color},         {HdAovTokens->cameraDepth, Aov::Depth},
         {HdAovTokens->depth, Aov::Depth},         {HdAovTokens->normal, Aov::Normal},
         {HdAovTokens->Neye, Aov::Normal},         {TfToken("albedo"), Aov::Albedo},
-        {TfToken("motion"), Aov::Motion},         {TfToken("objectId"), Aov::Object},
-        {HdAovTokens->primId, Aov::Object},       {TfToken("materialId"), Aov::Material},
+        {TfToken("motion"), Aov::Motion},         {TfToken("objectId"), Aov::Prim},
+        {HdAovTokens->primId, Aov::Prim},         {TfToken("materialId"), Aov::Material},
         {HdAovTokens->instanceId, Aov::Instance}, {HdAovTokens->elementId, Aov::Face}};
     return table;
 }
@@ -33,7 +33,7 @@ Pixel clearPixel(const HdRenderPassAovBinding& binding) {
 
 /// `convert` makes a pixel from a pointer to one pixel's channels.
 template <class T, class Convert>
-void writeWith(Renderer& renderer, Aov aov, const HdRenderPassAovBinding& binding, const GfRect2i& window,
+void writeWith(FrameRenderer& renderer, Aov aov, const HdRenderPassAovBinding& binding, const GfRect2i& window,
                const Convert& convert) {
     const std::span<const T> values = renderer.read<T>(aov);
     const size_t channels = channelCount(aov);
@@ -65,7 +65,7 @@ HdAovDescriptor describeAov(const TfToken& aovName) {
     return {aov == Aov::Motion ? HdFormatFloat32Vec2 : HdFormatFloat32Vec3, false, VtValue(GfVec3f(0))};
 }
 
-void writeOutput(Renderer& renderer, const HdRenderPassAovBinding& binding, const OutputFrame& frame) {
+void writeOutput(FrameRenderer& renderer, const HdRenderPassAovBinding& binding, const OutputFrame& frame) {
     const std::optional<Aov> source = sourceOf(binding.aovName);
     if (!source) {
         return static_cast<RenderBuffer*>(binding.renderBuffer)->write([&](uint32_t, std::span<Pixel> pixels) {

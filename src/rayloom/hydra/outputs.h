@@ -6,7 +6,7 @@
 #include <pxr/imaging/hd/rprim.h>
 
 #include "rayloom/hydra/convert.h"
-#include "rayloom/render/renderer.h"
+#include "rayloom/render/frame_renderer.h"
 
 namespace rayloom::hydra {
 
@@ -27,6 +27,6 @@ struct OutputFrame {
 };
 
 /// Reads one output back from the device into the binding's buffer.
-void writeOutput(Renderer& renderer, const HdRenderPassAovBinding& binding, const OutputFrame& frame);
+void writeOutput(FrameRenderer& renderer, const HdRenderPassAovBinding& binding, const OutputFrame& frame);
 
 }  // namespace rayloom::hydra

@@ -1,6 +1,5 @@
 #include "rayloom/hydra/primvars.h"
 
-#include <fmt/format.h>
 #include <pxr/base/gf/half.h>
 #include <pxr/imaging/hd/tokens.h>
 #include <pxr/imaging/hd/types.h>
@@ -67,7 +66,7 @@ std::optional<Primvar> findPrimvar(const RawPrimvars& primvars, const TfToken& n
     if (found == primvars.end()) return {};
     const RawPrimvar& raw = found->second;
     const auto ignore = [&](const std::string& cause) {
-        problems.push_back(fmt::format("primvar '{}' is ignored: {}", name.GetString(), cause));
+        problems.push_back(text("primvar '{}' is ignored: {}", name.GetString(), cause));
         return std::nullopt;
     };
 
@@ -75,10 +74,10 @@ std::optional<Primvar> findPrimvar(const RawPrimvars& primvars, const TfToken& n
     if (!readNumbers(raw.value, primvar)) return ignore("its type is not 1 to 4 numbers");
     const size_t needed = counts.of(raw.interpolation);
     const size_t given = raw.indices.empty() ? primvar.size() : raw.indices.size();
-    if (given < needed) return ignore(fmt::format("it has {} values where {} are needed", given, needed));
+    if (given < needed) return ignore(text("it has {} values where {} are needed", given, needed));
     for (const int index : raw.indices) {
         if (static_cast<size_t>(index) >= primvar.size())
-            return ignore(fmt::format("it has index {}, but {} values", index, primvar.size()));
+            return ignore(text("it has index {}, but {} values", index, primvar.size()));
     }
 
     if (raw.interpolation == HdInterpolationFaceVarying) {
@@ -100,9 +99,8 @@ std::vector<Vec3> findPoints(const RawPrimvars& primvars, Problems& problems) {
     std::vector<Vec3> points(authored.size());
     std::ranges::transform(authored, points.begin(), toVec3);
     if (const auto bad = points.size() - std::ranges::count_if(points, bvh::isInRange); bad > 0) {
-        problems.push_back(
-            fmt::format("{} of its points are not finite or lie beyond {:g}, so what uses them is left out", bad,
-                        bvh::kMaxCoordinate));
+        problems.push_back(text("{} of its points are not finite or lie beyond {}, so what uses them is left out", bad,
+                                bvh::kMaxCoordinate));
     }
     return points;
 }

@@ -5,7 +5,7 @@
 #include <tbb/parallel_for.h>
 
 #include "rayloom/math/color.h"
-#include "rayloom/render/renderer.h"
+#include "rayloom/render/frame_renderer.h"
 
 namespace rayloom::hydra {
 namespace {

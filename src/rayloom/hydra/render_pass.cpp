@@ -1,19 +1,15 @@
 #include "rayloom/hydra/render_pass.h"
 
-#include <fmt/ranges.h>
 #include <pxr/imaging/hd/camera.h>
 #include <pxr/imaging/hd/renderIndex.h>
 #include <pxr/imaging/hd/renderPassState.h>
-
-#include <ranges>
 
 #include "rayloom/hydra/render_buffer.h"
 #include "rayloom/hydra/settings.h"
 
 namespace rayloom::hydra {
-namespace {
 
-/// The projection matrix already has the aperture, its offsets, the conform policy and the data window in it.
+// The projection matrix already has the aperture, its offsets, the conform policy and the data window in it.
 Camera cameraOf(const HdRenderPassState& state, bool depthOfField) {
     const GfMatrix4d p = state.GetProjectionMatrix();
     Camera camera{.toWorld = toAffine(state.GetWorldToViewMatrix()).inverse().as<float>(),
@@ -35,8 +31,7 @@ Camera cameraOf(const HdRenderPassState& state, bool depthOfField) {
 
     const HdRenderPassState::ClipPlanesVector& planes = state.GetClipPlanes();
     if (planes.size() > camera.clipPlanes.size())
-        throw Error(fmt::format("the camera has {} clipping planes, and the limit is {}", planes.size(),
-                                camera.clipPlanes.size()));
+        throw Error("the camera has {} clipping planes, and the limit is {}", planes.size(), camera.clipPlanes.size());
     for (const GfVec4d& plane : planes)
         camera.clipPlanes[camera.clipPlaneCount++] =
             Vec4::from(Vec3d{plane[0], plane[1], plane[2]}.as<float>(), static_cast<float>(plane[3]));
@@ -50,12 +45,7 @@ Camera cameraOf(const HdRenderPassState& state, bool depthOfField) {
     return camera;
 }
 
-RenderMode modeNamed(const std::string& name) {
-    const auto mode = kModeNames.find(name);
-    if (mode != kModeNames.end()) return mode->second;
-    throw Error(
-        fmt::format("rayloom:mode is '{}', not one of {}", name, fmt::join(std::views::keys(kModeNames), ", ")));
-}
+namespace {
 
 GfRect2i dataWindowOf(const HdRenderPassState& state, const HdRenderBuffer& buffer) {
     if (state.GetFraming().IsValid()) return state.GetFraming().dataWindow;
@@ -98,7 +88,7 @@ void RenderPass::draw(const HdRenderPassState& state, const TfTokenVector& rende
                                GetRenderIndex()->GetChangeTracker().GetRenderTagVersion()});
     if (bindings.empty()) return;
     if (scene_ != session_->scene()) {
-        renderer_ = std::make_unique<Renderer>(*session_->scene());
+        renderer_ = std::make_unique<FrameRenderer>(*session_->scene());
         scene_ = session_->scene();
         shown_ = {};
     }
@@ -110,6 +100,7 @@ void RenderPass::draw(const HdRenderPassState& state, const TfTokenVector& rende
                                  .height = static_cast<uint32_t>(frame.window.GetHeight()),
                                  .bounces = static_cast<uint32_t>(options.bounces),
                                  .seed = static_cast<uint32_t>(options.seed),
+                                 .firstSample = static_cast<uint32_t>(options.firstSample),
                                  .mode = modeNamed(options.mode)});
     if (wants(Aov::Color)) advance(options.stopRule());
 

@@ -7,6 +7,8 @@
 
 namespace rayloom::hydra {
 
+Camera cameraOf(const HdRenderPassState& state, bool depthOfField);
+
 /// Each execution commits the edits, shows the picture so far, and leaves the render thread to go on
 /// with it. After an edit it takes the first sample itself, so no stale picture is ever shown.
 class RenderPass final : public HdRenderPass {
@@ -16,9 +18,7 @@ public:
     ~RenderPass() override;
 
     bool IsConverged() const override { return converged_; }
-    /// As of the last execution that had something to draw into.
-    const Camera& camera() const { return camera_; }
-    const Renderer* renderer() const { return renderer_.get(); }
+    const FrameRenderer* renderer() const { return renderer_.get(); }
 
 private:
     void _Execute(const HdRenderPassStateSharedPtr& state, const TfTokenVector& renderTags) override;
@@ -28,8 +28,8 @@ private:
 
     Session* session_;
     /// Keeps the renderer's scene alive when the session moves to another device.
-    std::shared_ptr<Scene> scene_;
-    std::unique_ptr<Renderer> renderer_;
+    std::shared_ptr<SceneStore> scene_;
+    std::unique_ptr<FrameRenderer> renderer_;
     Camera camera_;
     bool converged_ = false;
 

@@ -55,20 +55,16 @@ void Session::remove(LightPrim* light) {
 void Session::adopt(const Options& options, const PassFilter& filter) {
     const bool newDevice = !scene_ || options.device != options_.device;
     if (newDevice) {
-        auto fresh = std::make_shared<Scene>(openDevice(options.device));
+        auto fresh = std::make_shared<SceneStore>(openDevice(options.device));
         for (Shape* shape : shapes_) shape->withdraw();
         for (LightPrim* light : lights_) light->withdraw(scene_ ? *scene_ : *fresh);
         materials_.forgetScene();
-        neutralDome_.reset();
         scene_ = std::move(fresh);
     }
     if (newDevice || options.refineLevel != options_.refineLevel) {
         for (Shape* shape : shapes_) shape->markDirty(Shape::kEverything);
     }
-    if (newDevice || options.showDomes != options_.showDomes) {
-        dirtyLights_ = lights_;
-        if (neutralDome_) scene_->lights().removeEnvironment(*std::exchange(neutralDome_, {}));
-    }
+    if (newDevice || options.showDomes != options_.showDomes) dirtyLights_ = lights_;
     if (std::exchange(options_, options).fastBuild != options.fastBuild || newDevice) {
         scene_->geometry().setBuildOptions(
             {.preset = options.fastBuild ? BuildPreset::FastBuild : BuildPreset::FastTrace});
@@ -101,25 +97,12 @@ void Session::commit(const Options& options, const PassFilter& filter) {
     dirtyShapes_ = std::unordered_set<Shape*>();
     timings_["upload"] += watch.lap();
 
+    scene_->lights().setFallback(Environment{.cameraVisible = options_.showDomes});
     scene_->commit();
-    keepSceneLit();
     timings_["build"] += watch.lap();
 }
 
-void Session::keepSceneLit() {
-    Lights& lights = scene_->lights();
-    const bool dark = lights.emissiveTriangleCount() == 0 && std::ranges::none_of(lights_, &LightPrim::isPresent);
-    if (dark == neutralDome_.has_value()) return;
-    if (neutralDome_) {
-        lights.removeEnvironment(*neutralDome_);
-        neutralDome_.reset();
-    } else {
-        neutralDome_ = lights.addEnvironment({.cameraVisible = options_.showDomes});
-    }
-    scene_->commit();
-}
-
-void Session::startRendering(Renderer& renderer, const StopRule& rule) {
+void Session::startRendering(FrameRenderer& renderer, const StopRule& rule) {
     renderer_ = &renderer;
     rule_ = rule;
     noteProgress();

@@ -46,7 +46,7 @@ public:
     void commit(const Options& options, const PassFilter& filter);
 
     /// Adds samples on the render thread until the rule is met. `renderer` must last until it stops.
-    void startRendering(Renderer& renderer, const StopRule& rule);
+    void startRendering(FrameRenderer& renderer, const StopRule& rule);
     void stopRendering() { thread_.StopRender(); }
     bool isRendering() { return thread_.IsRendering(); }
     /// Both are thread-safe. Progress goes from 0 to 1.
@@ -58,7 +58,7 @@ public:
     std::string takeFailure() { return std::exchange(failure_, {}); }
 
     /// Null until the first commit. A change of device replaces it.
-    const std::shared_ptr<Scene>& scene() const { return scene_; }
+    const std::shared_ptr<SceneStore>& scene() const { return scene_; }
     const Options& options() const { return options_; }
     const PassFilter& filter() const { return filter_; }
     MaterialLibrary& materials() { return materials_; }
@@ -68,8 +68,6 @@ public:
     /// prim that is gone.
     std::span<const HdRprim* const> numberedPrims() const { return numberedPrims_; }
     uint32_t number(const HdRprim& prim);
-    /// Whether the stage has no light of its own, so that a white dome lights it.
-    bool hasNeutralDome() const { return neutralDome_.has_value(); }
     /// Milliseconds spent so far on each stage of commits.
     const std::map<std::string, double>& timings() const { return timings_; }
 
@@ -79,18 +77,16 @@ public:
 
 private:
     void adopt(const Options& options, const PassFilter& filter);
-    void keepSceneLit();
     void noteProgress();
 
     Options options_;
     PassFilter filter_;
-    std::shared_ptr<Scene> scene_;
+    std::shared_ptr<SceneStore> scene_;
     MaterialLibrary materials_;
     StagePaths paths_;
     Warnings warnings_{paths_};
     std::vector<const HdRprim*> numberedPrims_;
     std::map<TfToken, LinkGroup> linkGroups_;
-    std::optional<EnvironmentId> neutralDome_;
     std::map<std::string, double> timings_;
 
     std::mutex mutex_;
@@ -98,7 +94,7 @@ private:
     std::unordered_set<LightPrim*> lights_, dirtyLights_;
 
     std::string failure_, lastReported_;
-    Renderer* renderer_ = nullptr;
+    FrameRenderer* renderer_ = nullptr;
     StopRule rule_;
     std::atomic<uint32_t> samplesDone_ = 0;
     std::atomic<double> progress_ = 0;

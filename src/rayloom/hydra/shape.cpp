@@ -113,7 +113,7 @@ void Shape::prepare() {
         if ((dirty_ & kGeometry) != 0) prepareGeometry();
         preparePlacement();
     } catch (const std::exception& error) {
-        problems_.push_back(fmt::format("it is left out: {}", error.what()));
+        problems_.push_back(text("it is left out: {}", error.what()));
         objectTransforms_.clear();
     }
 }
@@ -147,7 +147,9 @@ void Shape::preparePlacement() {
     }
 }
 
-void Shape::apply(Scene& scene) {
+void Shape::apply(SceneStore& scene) {
+    // Hidden or not, so that ids do not depend on which frames were rendered before.
+    if (number_ == kNone) number_ = session_->number(*prim_);
     // A hidden prim keeps its mesh and tree, and puts off any other work until it is shown.
     if (shown_ && (dirty_ & kGeometry) != 0) applyGeometry(scene.geometry());
     if (shown_ && (dirty_ & kLook) != 0) applyLook(scene);
@@ -171,8 +173,7 @@ void Shape::applyGeometry(Geometry& geometry) {
     geometry.setAttributes(mesh_, fresh.attributes);
 }
 
-void Shape::applyLook(Scene& scene) {
-    if (number_ == kNone) number_ = session_->number(*prim_);
+void Shape::applyLook(SceneStore& scene) {
     Appearance look{.prim = number_, .doubleSided = doubleSided_, .attributes = std::exchange(objectAttributes_, {})};
     for (const SdfPath& path : materials_) look.materials.push_back(session_->materials().idOf(path));
     if (appearance_ == AppearanceId::None) {
@@ -182,7 +183,7 @@ void Shape::applyLook(Scene& scene) {
     }
 }
 
-void Shape::applyPlacement(Scene& scene) {
+void Shape::applyPlacement(SceneStore& scene) {
     Geometry& geometry = scene.geometry();
     const std::vector<AffineD> transforms = std::exchange(objectTransforms_, {});
     for (; objects_.size() > transforms.size(); objects_.pop_back()) geometry.removeObject(objects_.back());
@@ -200,9 +201,13 @@ void Shape::applyPlacement(Scene& scene) {
         }
         if (i == objects_.size()) {
             objects_.push_back(geometry.addObject(object));
-        } else if (geometry.object(objects_[i]) != object) {
-            geometry.setObject(objects_[i], object);
+            continue;
         }
+        // The mask is not the stage's to set.
+        const Object& current = geometry.currentObject(objects_[i]);
+        Object next = object;
+        next.mask = current.mask;
+        if (next != current) geometry.setObject(objects_[i], next);
     }
 }
 
@@ -210,7 +215,7 @@ void Shape::withdraw() {
     releaseMaterials();
     dirty_ = kEverything;
     shown_ = false;
-    if (Scene* scene = session_->scene().get()) {
+    if (SceneStore* scene = session_->scene().get()) {
         for (const ObjectId object : std::exchange(objects_, {})) scene->geometry().removeObject(object);
         if (mesh_ != MeshId::None) scene->geometry().removeMesh(std::exchange(mesh_, MeshId::None));
         if (appearance_ != AppearanceId::None)

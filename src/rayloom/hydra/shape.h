@@ -6,7 +6,7 @@
 
 #include "rayloom/hydra/instancer.h"
 #include "rayloom/hydra/tessellate.h"
-#include "rayloom/scene/scene.h"
+#include "rayloom/scene/scene_store.h"
 
 namespace rayloom::hydra {
 
@@ -34,13 +34,13 @@ public:
     /// The heavy work, which does not touch the scene.
     void prepare();
     /// Not thread-safe.
-    void apply(Scene& scene);
+    void apply(SceneStore& scene);
 
     /// Takes all that it has put into the scene out again.
     void withdraw();
 
     const HdRprim& prim() const { return *prim_; }
-    /// Its place in `Session::numberedPrims`; `kNone` until it is first drawn.
+    /// Its place in `Session::numberedPrims`; `kNone` until its first commit.
     uint32_t number() const { return number_; }
     /// Whether the last commit drew it, and whether the next one would.
     bool isShown() const { return shown_; }
@@ -50,8 +50,8 @@ private:
     void prepareGeometry();
     void preparePlacement();
     void applyGeometry(Geometry& geometry);
-    void applyLook(Scene& scene);
-    void applyPlacement(Scene& scene);
+    void applyLook(SceneStore& scene);
+    void applyPlacement(SceneStore& scene);
     void releaseMaterials();
 
     Session* session_;

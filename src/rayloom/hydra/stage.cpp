@@ -11,6 +11,7 @@
 #include <pxr/imaging/hd/rprim.h>
 #include <pxr/imaging/hd/task.h>
 #include <pxr/usd/ar/resolverContextBinder.h>
+#include <pxr/usd/usdUtils/stageCache.h>
 #include <pxr/usdImaging/usdImaging/sceneIndices.h>
 #include <pxr/usdImaging/usdImaging/stageSceneIndex.h>
 
@@ -23,6 +24,7 @@
 #include "rayloom/hydra/render_pass.h"
 #include "rayloom/hydra/settings.h"
 #include "rayloom/hydra/stage_view.h"
+#include "rayloom/hydra/stage_watch.h"
 
 namespace rayloom::hydra {
 namespace {
@@ -71,16 +73,28 @@ private:
 };
 
 UsdStageRefPtr openStage(const std::filesystem::path& file, Diagnostics& diagnostics) {
-    const auto fail = [&](const std::string& cause) {
-        return Error(fmt::format("cannot read '{}': {}", file.string(), cause));
-    };
+    const auto fail = [&](const std::string& cause) { return Error("cannot read '{}': {}", file.string(), cause); };
     if (!std::ifstream(file)) throw fail(std::generic_category().message(errno));
     if (std::filesystem::is_directory(file)) throw fail("it is a folder");
     if (!UsdStage::IsSupportedFile(file.string())) throw fail("its name does not end in .usd, .usda, .usdc or .usdz");
     const UsdStageRefPtr stage = UsdStage::Open(file.string());
-    if (stage) return stage;
+    if (stage) {
+        // USD shares layers within a process, and the files of those that were open already may have changed since.
+        std::set<SdfLayerHandle> saved;
+        for (const SdfLayerHandle& layer : stage->GetUsedLayers()) {
+            if (!layer->IsAnonymous() && !layer->IsDirty()) saved.insert(layer);
+        }
+        if (SdfLayer::ReloadLayers(saved)) return stage;
+    }
     const std::vector<std::string> causes = diagnostics.take();
     throw fail(causes.empty() ? "it is not a USD file" : causes.front());
+}
+
+UsdStageRefPtr findStage(Stage::Cached id) {
+    UsdStageRefPtr stage = UsdUtilsStageCache::Get().Find(UsdStageCache::Id::FromLongInt(static_cast<int64_t>(id)));
+    if (stage) return stage;
+    throw BadArgument(
+        "the stage is not in the cache of the OpenUSD that Rayloom was built with: give its file instead");
 }
 
 std::vector<std::byte> topRowFirst(RenderBuffer& buffer) {
@@ -106,6 +120,7 @@ std::filesystem::path pluginFolder() {
 struct Stage::Parts {
     Diagnostics diagnostics;
     UsdStageRefPtr stage;
+    std::optional<StageWatch> edits;
     StageDefaults defaults;
     SdfPathVector cameras;
     UsdTimeCode time = UsdTimeCode::EarliestTime();
@@ -122,10 +137,29 @@ struct Stage::Parts {
         return *static_cast<Session*>(delegate->GetRenderParam());
     }
 
+    /// `open` gives the stage.
+    template <class Open> explicit Parts(const Open& open) {
+        Stopwatch watch;
+        const auto listening = diagnostics.listen();
+        stage = open(diagnostics);
+        edits.emplace(stage);
+        defaults = readDefaults(stage);
+        survey();
+        if (stage->HasAuthoredTimeCodeRange()) time = stage->GetStartTimeCode();
+        timings["open"] = watch.lap();
+    }
+
+    void survey() {
+        if (!edits->restructured.exchange(false)) return;
+        StageSurvey found = surveyStage(stage);
+        cameras = std::move(found.cameras);
+        for (const std::string& warning : found.warnings) diagnostics.add(warning);
+    }
+
     void startHydra() {
         PlugRegistry::GetInstance().RegisterPlugins(pluginFolder().string() + "/");
         delegate = HdRendererPluginRegistry::GetInstance().CreateRenderDelegate(TfToken("HdRayloomRendererPlugin"));
-        if (!delegate) throw Error(fmt::format("cannot load the Hydra plugin from '{}'", pluginFolder().string()));
+        if (!delegate) throw Error("cannot load the Hydra plugin from '{}'", pluginFolder().string());
         index.reset(HdRenderIndex::New(delegate.Get(), {}));
         indices = UsdImagingCreateSceneIndices({.stage = stage});
         indices.stageSceneIndex->SetTime(time);
@@ -140,6 +174,8 @@ struct Stage::Parts {
         Stopwatch watch;
         const ArResolverContextBinder binder(stage->GetPathResolverContext());
         if (!delegate) startHydra();
+        edits->edited = false;
+        survey();
         task->watch = watch;
         const double before = sessionTotal();
         Options options = defaults.options;
@@ -167,6 +203,7 @@ struct Stage::Parts {
         for (const std::string& warning : diagnostics.take()) {
             if (!warning.starts_with(Session::kFailurePrefix)) earlierWarnings.push_back(warning);
         }
+        edits->edited = true;
         throw Error(failure);
     }
 
@@ -182,22 +219,30 @@ struct Stage::Parts {
         return wanted;
     }
 
+    /// Points the task at the view's camera.
+    void aim() {
+        // Later edits are left to the pass, which must see the old positions first if there is to be motion.
+        if (!delegate) execute({}, "sync");
+        PassState& state = *task->state;
+        task->camera = view->camera.empty() ? SdfPath() : SdfPath(view->camera);
+        if (view->camera.empty() && !state.freeCamera) {
+            Geometry& geometry = session().scene()->geometry();
+            geometry.readBack();
+            state.freeCamera = frameBounds(stage, geometry.bounds(), view->size);
+        }
+        state.SetFraming(framingOf(defaults, view->size));
+        state.SetOverrideWindowPolicy(defaults.conform);
+    }
+
     const RenderPass& pass() const { return static_cast<const RenderPass&>(*task->pass); }
 
     std::vector<std::string> earlierWarnings;
 };
 
-Stage::Stage(const std::filesystem::path& file) : parts_(std::make_unique<Parts>()) {
-    Stopwatch watch;
-    Parts& parts = *parts_;
-    parts.stage = openStage(file, parts.diagnostics);
-    parts.defaults = readDefaults(parts.stage);
-    StageSurvey survey = surveyStage(parts.stage);
-    parts.cameras = std::move(survey.cameras);
-    for (const std::string& warning : survey.warnings) parts.diagnostics.add(warning);
-    if (const auto range = frameRange()) parts.time = range->first;
-    parts.timings["open"] = watch.lap();
-}
+Stage::Stage(const std::filesystem::path& file)
+    : parts_(std::make_unique<Parts>([&](Diagnostics& diagnostics) { return openStage(file, diagnostics); })) {}
+
+Stage::Stage(Cached id) : parts_(std::make_unique<Parts>([&](Diagnostics&) { return findStage(id); })) {}
 
 Stage::~Stage() = default;
 
@@ -205,6 +250,7 @@ Options& Stage::options() { return parts_->defaults.options; }
 std::string Stage::productName() const { return parts_->defaults.productName; }
 
 std::vector<std::string> Stage::cameras() const {
+    parts_->survey();
     std::vector<std::string> paths;
     for (const SdfPath& path : parts_->cameras) paths.push_back(path.GetString());
     return paths;
@@ -216,6 +262,7 @@ std::optional<std::pair<double, double>> Stage::frameRange() const {
 }
 
 View Stage::setView(const ViewRequest& request) {
+    parts_->survey();
     const View view = chooseView(parts_->stage, parts_->defaults, parts_->cameras, request, parts_->time);
     parts_->view = view;
     if (parts_->task) parts_->task->state->freeCamera.reset();
@@ -224,24 +271,33 @@ View Stage::setView(const ViewRequest& request) {
 
 void Stage::setFrame(double frame) {
     parts_->time = frame;
+    parts_->edits->edited = true;
     ++options().frame;
 }
 
-void Stage::update() { parts_->execute({}, "sync"); }
+void Stage::update() {
+    const auto listening = parts_->diagnostics.listen();
+    parts_->execute({}, "sync");
+}
+
+bool Stage::isStale() const { return parts_->edits->edited; }
+
+Camera Stage::aim() {
+    const auto listening = parts_->diagnostics.listen();
+    if (!parts_->view) setView({});
+    parts_->aim();
+    parts_->execute({}, "sync");
+    return cameraOf(*parts_->task->state, options().depthOfField);
+}
 
 Picture Stage::render(std::span<const Aov> outputs, const std::function<bool(double)>& goesOn) {
     if (outputs.empty()) throw Error("a picture needs at least one output");
     Parts& parts = *parts_;
+    const auto listening = parts.diagnostics.listen();
+    // Should `goesOn` throw.
+    const AtExit stop([&] { parts.delegate ? parts.session().stopRendering() : void(); });
     const View view = parts.view ? *parts.view : setView({});
-    const CameraUtilFraming framing = framingOf(parts.defaults, view.size);
-    // Later edits are left to the pass, which must see the old positions first if there is to be motion.
-    if (!parts.delegate) update();
-    PassState& state = *parts.task->state;
-    parts.task->camera = view.camera.empty() ? SdfPath() : SdfPath(view.camera);
-    if (view.camera.empty() && !state.freeCamera)
-        state.freeCamera = frameBounds(parts.stage, scene().geometry().bounds(), view.size);
-    state.SetFraming(framing);
-    state.SetOverrideWindowPolicy(parts.defaults.conform);
+    parts.aim();
 
     std::map<Aov, RenderBuffer> buffers;
     HdRenderPassAovBindingVector bindings;
@@ -254,7 +310,7 @@ Picture Stage::render(std::span<const Aov> outputs, const std::function<bool(dou
         if (!binding.renderBuffer->Allocate(
                 GfVec3i(static_cast<int>(view.size.width), static_cast<int>(view.size.height), 1),
                 describeAov(binding.aovName).format, false)) {
-            throw Error(fmt::format("out of memory for a picture of {}x{}", view.size.width, view.size.height));
+            throw Error("out of memory for a picture of {}x{}", view.size.width, view.size.height);
         }
     }
     parts.execute(bindings, "render");
@@ -263,26 +319,26 @@ Picture Stage::render(std::span<const Aov> outputs, const std::function<bool(dou
         parts.execute(bindings, "read", !wanted);
     }
 
-    const Renderer& renderer = *parts.pass().renderer();
+    const FrameRenderer& renderer = *parts.pass().renderer();
     Picture picture{view.size.width, view.size.height, {}, renderer.sampleCount(), renderer.noise(), renderer.tally()};
     for (auto& [aov, buffer] : buffers) picture.outputs[aov] = topRowFirst(buffer);
     return picture;
 }
 
-Scene& Stage::scene() const {
+const std::shared_ptr<SceneStore>& Stage::sharedScene() const {
     if (!parts_->session().scene()) throw Error("the stage has no scene yet");
-    return *parts_->session().scene();
+    return parts_->session().scene();
 }
 
-bool Stage::hasNeutralDome() const { return parts_->session().hasNeutralDome(); }
-Camera Stage::camera() const { return parts_->task ? parts_->pass().camera() : Camera{}; }
+std::string Stage::pathOf(uint32_t prim) const {
+    return parts_->session().paths().of(parts_->session().numberedPrims()[prim]->GetId()).GetString();
+}
 
 std::map<uint32_t, std::string> Stage::objectPaths() const {
     Session& session = parts_->session();
     std::map<uint32_t, std::string> paths;
     for (uint32_t id = 0; id < session.numberedPrims().size(); ++id) {
-        if (const HdRprim* prim = session.numberedPrims()[id])
-            paths[id] = session.paths().of(prim->GetId()).GetString();
+        if (session.numberedPrims()[id] != nullptr) paths[id] = pathOf(id);
     }
     return paths;
 }

@@ -50,6 +50,9 @@ class Stage {
 public:
     /// Throws if the file cannot be read. Nothing is loaded into a scene yet.
     explicit Stage(const std::filesystem::path& file);
+    /// A stage that the host has open, by its id in `UsdUtilsStageCache`.
+    enum class Cached : int64_t {};
+    explicit Stage(Cached id);
     ~Stage();
 
     /// These start as the stage's `rayloom:*` render settings, and count from the next update.
@@ -67,17 +70,20 @@ public:
 
     /// Brings the scene up to date with the frame, and with any edit of the stage's layers.
     void update();
+    /// Whether there is anything for an update to do.
+    bool isStale() const;
+    /// Updates, and gives the view's camera.
+    Camera aim();
     /// Updates, and renders until the options say stop. `goesOn` is told often how far that is, from 0 to 1. If it
     /// returns false, the picture so far is returned.
     Picture render(std::span<const Aov> outputs, const std::function<bool(double)>& goesOn = {});
 
     // All below are as of the last update.
-    Scene& scene() const;
-    bool hasNeutralDome() const;
-    /// As of the last render.
-    Camera camera() const;
+    const std::shared_ptr<SceneStore>& sharedScene() const;
+    SceneStore& scene() const { return *sharedScene(); }
     /// What the ids in a picture stand for.
     std::map<uint32_t, std::string> objectPaths() const;
+    std::string pathOf(uint32_t prim) const;
     std::map<uint32_t, std::set<std::string>> materialPaths() const;
     /// Everything that was left out or is not supported, since the last call. Each names a prim or a file.
     std::vector<std::string> takeWarnings();

@@ -1,6 +1,5 @@
 #include "rayloom/hydra/stage_view.h"
 
-#include <fmt/ranges.h>
 #include <pxr/base/gf/frustum.h>
 #include <pxr/imaging/hd/tokens.h>
 #include <pxr/usd/usd/primRange.h>
@@ -63,10 +62,9 @@ SdfPath findCamera(const UsdStageRefPtr& stage, const SdfPathVector& cameras, co
     for (const SdfPath& path : named.empty() ? cameras : named) {
         if (choices.size() <= kMostListed) choices.push_back(choices.size() < kMostListed ? path.GetString() : "...");
     }
-    const std::string list =
-        choices.empty() ? "it has no cameras" : fmt::format("choose from {}", fmt::join(choices, ", "));
-    throw Error(fmt::format("'{}' has {} camera '{}': {}", stage->GetRootLayer()->GetIdentifier(),
-                            named.empty() ? "no" : "more than one", wanted, list));
+    const std::string list = choices.empty() ? "it has no cameras" : "choose from " + TfStringJoin(choices, ", ");
+    throw Error("'{}' has {} camera '{}': {}", stage->GetRootLayer()->GetIdentifier(),
+                named.empty() ? "no" : "more than one", wanted, list);
 }
 
 }  // namespace
@@ -103,10 +101,10 @@ StageSurvey surveyStage(const UsdStageRefPtr& stage) {
     StageSurvey survey;
     const auto inspect = [&](const UsdPrim& prim) {
         const auto warn = [&](const std::string& cause) {
-            survey.warnings.push_back(fmt::format("{}: {}", prim.GetPath().GetString(), cause));
+            survey.warnings.push_back(text("{}: {}", prim.GetPath().GetString(), cause));
         };
         if (!prim.GetTypeName().IsEmpty() && prim.GetPrimTypeInfo().GetSchemaType().IsUnknown()) {
-            warn(fmt::format("it is skipped: the type {} is unknown", prim.GetTypeName().GetString()));
+            warn(text("it is skipped: the type {} is unknown", prim.GetTypeName().GetString()));
         }
         if (prim.HasAPI<UsdLuxMeshLightAPI>())
             warn("MeshLightAPI is not supported: give its material an emissiveColor");

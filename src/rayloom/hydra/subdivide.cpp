@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 #include <opensubdiv/far/primvarRefiner.h>
 #include <pxr/imaging/pxOsd/refinerFactory.h>
 #include <pxr/imaging/pxOsd/tokens.h>
@@ -62,7 +61,7 @@ Polygons subdivide(const Polygons& coarse, const PxOsdMeshTopology& topology, in
     if (const double faces = static_cast<double>(coarse.corners.size()) * std::pow(4.0, levels - 1);
         faces > kMostFaces) {
         throw Error(
-            fmt::format("level {} would give it {:.0f} faces, and the limit is {:.0f}", levels, faces, kMostFaces));
+            TfStringPrintf("level %d would give it %.0f faces, and the limit is %.0f", levels, faces, kMostFaces));
     }
     // Winding and holes are dealt with afterwards, in the same way as for a mesh that is not refined.
     const PxOsdMeshTopology plain(topology.GetScheme(), PxOsdOpenSubdivTokens->rightHanded, coarse.sizes,

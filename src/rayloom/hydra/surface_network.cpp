@@ -159,7 +159,7 @@ private:
     }
 
     void unsupported(const Node& source, const char* input) {
-        result_.problems.push_back(fmt::format("the {} node on '{}' is not supported", source.type(), input));
+        result_.problems.push_back(text("the {} node on '{}' is not supported", source.type(), input));
     }
 
     SurfaceDescription result_;

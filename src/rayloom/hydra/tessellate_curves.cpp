@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 #include <pxr/imaging/hd/tokens.h>
 
 #include "rayloom/hydra/tessellate.h"
@@ -58,7 +57,7 @@ std::vector<Station> layStations(const HdBasisCurvesTopology& topology, uint32_t
     counts.uniform = 0;
     for (const int size : topology.GetCurveVertexCounts()) {
         if (size < 0 || firstVertex + size > (indices.empty() ? counts.vertex : indices.size())) {
-            throw Error(fmt::format("curveVertexCounts does not fit its {} points", counts.vertex));
+            throw Error("curveVertexCounts does not fit its {} points", counts.vertex);
         }
         const int openSpans = size < order ? 0 : (size - order) / stride + 1;
         const uint32_t spans = periodic ? size / stride : openSpans;
@@ -73,7 +72,7 @@ std::vector<Station> layStations(const HdBasisCurvesTopology& topology, uint32_t
                 const size_t place = firstVertex + (span * stride + i % order) % size;
                 station.vertices[i] = indices.empty() ? place : indices[place];
                 if (station.vertices[i] >= counts.vertex)
-                    throw Error(fmt::format("a curve uses a point past its {}", counts.vertex));
+                    throw Error("a curve uses a point past its {}", counts.vertex);
             }
             station.varyings = {static_cast<uint32_t>(counts.varying + span),
                                 static_cast<uint32_t>(counts.varying + (span + 1) % varyingCount)};

@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 #include <pxr/imaging/hd/tokens.h>
 #include <pxr/imaging/pxOsd/tokens.h>
 
@@ -12,17 +11,16 @@ void checkIndices(const Polygons& polygons) {
     if (polygons.points.empty()) throw Error("it has faces, but no points of type point3f[]");
     size_t total = 0;
     for (const int size : polygons.sizes) {
-        if (size < 0) throw Error(fmt::format("faceVertexCounts has the count {}", size));
+        if (size < 0) throw Error("faceVertexCounts has the count {}", size);
         total += size;
     }
     if (total != polygons.corners.size()) {
-        throw Error(fmt::format("faceVertexCounts adds up to {}, but there are {} faceVertexIndices", total,
-                                polygons.corners.size()));
+        throw Error("faceVertexCounts adds up to {}, but there are {} faceVertexIndices", total,
+                    polygons.corners.size());
     }
     for (const int point : polygons.corners) {
         if (static_cast<size_t>(point) >= polygons.points.size()) {
-            throw Error(fmt::format("faceVertexIndices has the index {}, but there are {} points", point,
-                                    polygons.points.size()));
+            throw Error("faceVertexIndices has the index {}, but there are {} points", point, polygons.points.size());
         }
     }
 }
@@ -37,7 +35,7 @@ std::vector<TriangleSource> sortFaces(const HdMeshTopology& topology, Problems& 
             if (exists) mark(sources[face]);
             strays |= !exists;
         }
-        if (strays) problems.push_back(fmt::format("{} names faces that it does not have", list));
+        if (strays) problems.push_back(text("{} names faces that it does not have", list));
     };
     uint32_t subset = 0;
     for (const HdGeomSubset& each : topology.GetGeomSubsets()) {
@@ -75,7 +73,7 @@ Tessellation tessellate(const HdMeshTopology& topology, const TessellationInput&
             polygons = subdivide(polygons, topology.GetPxOsdMeshTopology(), input.refineLevel);
             refined = true;
         } catch (const Error& error) {
-            input.problems.push_back(fmt::format("it is not subdivided: {}", error.what()));
+            input.problems.push_back(text("it is not subdivided: {}", error.what()));
         }
     }
 

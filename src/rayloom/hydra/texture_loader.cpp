@@ -70,7 +70,7 @@ TextureId TextureLoader::get(const TextureRequest& request, std::vector<std::str
     const auto idOf = [&](const TextureRequest& each) {
         const File& file = files_.at(each);
         if (file.id == TextureId::None)
-            problems.push_back(fmt::format("cannot read texture '{}': {}", each.file, file.failure));
+            problems.push_back(text("cannot read texture '{}': {}", each.file, file.failure));
         return file.id;
     };
     if (!UsdShadeUdimUtils::IsUdimIdentifier(request.file)) return idOf(request);

@@ -1,9 +1,10 @@
 #pragma once
 
-#include <fmt/ranges.h>
+#include <pxr/base/tf/stringUtils.h>
 
 #include <set>
 
+#include "rayloom/device/error.h"
 #include "rayloom/hydra/stage_paths.h"
 
 namespace rayloom::hydra {
@@ -16,7 +17,8 @@ public:
     void report(const SdfPath& prim, const std::vector<std::string>& problems) {
         if (problems.empty()) return;
         const std::set<std::string> distinct(problems.begin(), problems.end());
-        const std::string message = fmt::format("{}: {}", paths_->of(prim).GetString(), fmt::join(distinct, "; "));
+        const std::string message =
+            text("{}: {}", paths_->of(prim).GetString(), TfStringJoin(distinct.begin(), distinct.end(), "; "));
         if (given_.insert(message).second) TF_WARN("%s", message.c_str());
     }
 

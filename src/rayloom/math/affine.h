@@ -18,15 +18,15 @@ template <class T> struct alignas(16) AffineOf {
     std::array<Row, 3> rows;
 
     /// From the images of the three axes and of the origin.
-    static HOST_DEVICE AffineOf fromColumns(Vector x, Vector y, Vector z, Vector origin) {
+    static RAYLOOM_HD AffineOf fromColumns(Vector x, Vector y, Vector z, Vector origin) {
         return {{{{{x.x, y.x, z.x}, origin.x}, {{x.y, y.y, z.y}, origin.y}, {{x.z, y.z, z.z}, origin.z}}}};
     }
-    static HOST_DEVICE AffineOf scaling(Vector s) { return fromColumns({s.x, 0, 0}, {0, s.y, 0}, {0, 0, s.z}, {}); }
-    static HOST_DEVICE AffineOf translating(Vector by) { return fromColumns({1, 0, 0}, {0, 1, 0}, {0, 0, 1}, by); }
-    static HOST_DEVICE AffineOf identity() { return translating({}); }
+    static RAYLOOM_HD AffineOf scaling(Vector s) { return fromColumns({s.x, 0, 0}, {0, s.y, 0}, {0, 0, s.z}, {}); }
+    static RAYLOOM_HD AffineOf translating(Vector by) { return fromColumns({1, 0, 0}, {0, 1, 0}, {0, 0, 1}, by); }
+    static RAYLOOM_HD AffineOf identity() { return translating({}); }
 
     /// Anticlockwise about a unit axis.
-    static HOST_DEVICE AffineOf rotating(Vector axis, T radians) {
+    static RAYLOOM_HD AffineOf rotating(Vector axis, T radians) {
         const auto turn = [&](Vector v) {
             const Vector along = axis * dot(axis, v);
             return along + (v - along) * std::cos(radians) + cross(axis, v) * std::sin(radians);
@@ -34,23 +34,23 @@ template <class T> struct alignas(16) AffineOf {
         return fromColumns(turn({1, 0, 0}), turn({0, 1, 0}), turn({0, 0, 1}), {});
     }
 
-    HOST_DEVICE Vector column(int axis) const {
+    RAYLOOM_HD Vector column(int axis) const {
         return {rows[0].linear[axis], rows[1].linear[axis], rows[2].linear[axis]};
     }
-    HOST_DEVICE Vector origin() const { return {rows[0].translation, rows[1].translation, rows[2].translation}; }
-    HOST_DEVICE Vector vector(Vector v) const {
+    RAYLOOM_HD Vector origin() const { return {rows[0].translation, rows[1].translation, rows[2].translation}; }
+    RAYLOOM_HD Vector vector(Vector v) const {
         return {dot(rows[0].linear, v), dot(rows[1].linear, v), dot(rows[2].linear, v)};
     }
-    HOST_DEVICE Vector point(Vector p) const { return vector(p) + origin(); }
-    HOST_DEVICE T determinant() const { return dot(rows[0].linear, cross(rows[1].linear, rows[2].linear)); }
+    RAYLOOM_HD Vector point(Vector p) const { return vector(p) + origin(); }
+    RAYLOOM_HD T determinant() const { return dot(rows[0].linear, cross(rows[1].linear, rows[2].linear)); }
 
     /// How far each world axis reaches for a local half extent.
-    HOST_DEVICE Vector reach(Vector v) const {
+    RAYLOOM_HD Vector reach(Vector v) const {
         return {dot(abs(rows[0].linear), v), dot(abs(rows[1].linear), v), dot(abs(rows[2].linear), v)};
     }
 
     /// The inverse transpose applied to a normal, up to a positive factor.
-    HOST_DEVICE Vector normal(Vector n) const {
+    RAYLOOM_HD Vector normal(Vector n) const {
         const Vector scaled{dot(cross(rows[1].linear, rows[2].linear), n),
                             dot(cross(rows[2].linear, rows[0].linear), n),
                             dot(cross(rows[0].linear, rows[1].linear), n)};
@@ -58,7 +58,7 @@ template <class T> struct alignas(16) AffineOf {
     }
 
     /// Not finite when the transform is singular.
-    HOST_DEVICE AffineOf inverse() const {
+    RAYLOOM_HD AffineOf inverse() const {
         const T scale = T{1} / determinant();
         AffineOf result =
             fromColumns(cross(rows[1].linear, rows[2].linear) * scale, cross(rows[2].linear, rows[0].linear) * scale,
@@ -67,18 +67,18 @@ template <class T> struct alignas(16) AffineOf {
         return result;
     }
 
-    HOST_DEVICE bool isFinite() const {
+    RAYLOOM_HD bool isFinite() const {
         return rayloom::isFinite(column(0)) && rayloom::isFinite(column(1)) && rayloom::isFinite(column(2)) &&
                rayloom::isFinite(origin());
     }
 
-    template <class U> HOST_DEVICE AffineOf<U> as() const {
+    template <class U> RAYLOOM_HD AffineOf<U> as() const {
         return AffineOf<U>::fromColumns(column(0).template as<U>(), column(1).template as<U>(),
                                         column(2).template as<U>(), origin().template as<U>());
     }
 
     /// `b` applies first.
-    friend HOST_DEVICE AffineOf operator*(const AffineOf& a, const AffineOf& b) {
+    friend RAYLOOM_HD AffineOf operator*(const AffineOf& a, const AffineOf& b) {
         return fromColumns(a.vector(b.column(0)), a.vector(b.column(1)), a.vector(b.column(2)), a.point(b.origin()));
     }
     bool operator==(const AffineOf&) const = default;
@@ -89,7 +89,7 @@ using Affine = AffineOf<float>;
 using AffineD = AffineOf<double>;
 static_assert(sizeof(Affine) == 48);
 
-HOST_DEVICE Box transformBox(const Affine& transform, const Box& box) {
+RAYLOOM_HD Box transformBox(const Affine& transform, const Box& box) {
     if (box.isEmpty()) return Box::empty();
     const Vec3 center = transform.point(box.center());
     return Box{center, center}.padded(transform.reach(box.extent() * 0.5F));

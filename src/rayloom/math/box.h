@@ -8,28 +8,28 @@ namespace rayloom {
 struct Box {
     Vec3 lo, hi;
 
-    static HOST_DEVICE Box empty() { return {Vec3::all(kInfinity), Vec3::all(-kInfinity)}; }
+    static RAYLOOM_HD Box empty() { return {Vec3::all(kInfinity), Vec3::all(-kInfinity)}; }
 
-    HOST_DEVICE bool isEmpty() const { return !(lo.x <= hi.x && lo.y <= hi.y && lo.z <= hi.z); }
-    HOST_DEVICE Vec3 center() const { return (lo + hi) * 0.5F; }
-    HOST_DEVICE Vec3 extent() const { return hi - lo; }
+    RAYLOOM_HD bool isEmpty() const { return !(lo.x <= hi.x && lo.y <= hi.y && lo.z <= hi.z); }
+    RAYLOOM_HD Vec3 center() const { return (lo + hi) * 0.5F; }
+    RAYLOOM_HD Vec3 extent() const { return hi - lo; }
     /// The largest absolute coordinate on each axis, which sets the size of rounding errors.
-    HOST_DEVICE Vec3 magnitude() const { return max(abs(lo), abs(hi)); }
-    HOST_DEVICE Box padded(Vec3 margin) const { return {lo - margin, hi + margin}; }
+    RAYLOOM_HD Vec3 magnitude() const { return max(abs(lo), abs(hi)); }
+    RAYLOOM_HD Box padded(Vec3 margin) const { return {lo - margin, hi + margin}; }
     /// Half the surface area; 0 when empty.
-    HOST_DEVICE float area() const { return halfArea(max(Vec3::all(0.0F), extent())); }
+    RAYLOOM_HD float area() const { return halfArea(max(Vec3::all(0.0F), extent())); }
 
-    static HOST_DEVICE float halfArea(Vec3 extent) { return extent.x * (extent.y + extent.z) + extent.y * extent.z; }
+    static RAYLOOM_HD float halfArea(Vec3 extent) { return extent.x * (extent.y + extent.z) + extent.y * extent.z; }
 
     /// NaN coordinates are ignored.
-    HOST_DEVICE void grow(Vec3 point) { grow(Box{point, point}); }
-    HOST_DEVICE void grow(const Box& other) {
+    RAYLOOM_HD void grow(Vec3 point) { grow(Box{point, point}); }
+    RAYLOOM_HD void grow(const Box& other) {
         lo = min(lo, other.lo);
         hi = max(hi, other.hi);
     }
 };
 
-HOST_DEVICE Box merge(Box a, const Box& b) {
+RAYLOOM_HD Box merge(Box a, const Box& b) {
     a.grow(b);
     return a;
 }

@@ -13,23 +13,23 @@ public:
     };
 
     /// `stream` decorrelates pixels and bounces; `index` counts a pixel's samples.
-    HOST_DEVICE Sampler(uint32_t stream, uint32_t index) : stream_(stream), reversedIndex_(reverseBits(index)) {}
+    RAYLOOM_HD Sampler(uint32_t stream, uint32_t index) : stream_(stream), reversedIndex_(reverseBits(index)) {}
 
-    HOST_DEVICE Bits nextBits() {
+    RAYLOOM_HD Bits nextBits() {
         stream_ = hash(stream_ + 0x68bc21ebU);
         const uint32_t index = reverseBits(scramble(reversedIndex_, stream_));
         const uint32_t seed = hash(stream_ ^ 0x02e5be93U);
         return {reverseBits(scramble(index, seed)), reverseBits(scramble(pascal(index), hash(seed)))};
     }
 
-    HOST_DEVICE Vec2 next() {
+    RAYLOOM_HD Vec2 next() {
         const Bits bits = nextBits();
         return {unitFloat(bits.x), unitFloat(bits.y)};
     }
 
 private:
     /// A Laine-Karras permutation: each bit depends only on those below it.
-    static HOST_DEVICE uint32_t scramble(uint32_t bits, uint32_t seed) {
+    static RAYLOOM_HD uint32_t scramble(uint32_t bits, uint32_t seed) {
         bits ^= bits * 0x3d20adeaU;
         bits = (bits + seed) * (seed >> 16 | 1U);
         bits ^= bits * 0x05526c56U;
@@ -37,7 +37,7 @@ private:
     }
 
     /// Sobol's second generator matrix is Pascal's triangle modulo 2, which factors into five steps.
-    static HOST_DEVICE uint32_t pascal(uint32_t bits) {
+    static RAYLOOM_HD uint32_t pascal(uint32_t bits) {
         bits ^= bits >> 1 & 0x55555555U;
         bits ^= bits >> 2 & 0x33333333U;
         bits ^= bits >> 4 & 0x0f0f0f0fU;
@@ -50,7 +50,7 @@ private:
 };
 
 /// The point `turns` of the way round the unit circle.
-HOST_DEVICE Vec2 onCircle(float turns) {
+RAYLOOM_HD Vec2 onCircle(float turns) {
     Vec2 point{};
 #ifdef __CUDA_ARCH__
     // The fast ones are good to 4e-7 within half a turn of zero.
@@ -61,30 +61,30 @@ HOST_DEVICE Vec2 onCircle(float turns) {
     return point;
 }
 
-HOST_DEVICE Vec2 sampleDisk(Vec2 u) { return onCircle(u.y) * std::sqrt(u.x); }
+RAYLOOM_HD Vec2 sampleDisk(Vec2 u) { return onCircle(u.y) * std::sqrt(u.x); }
 
-HOST_DEVICE Vec3 sampleCosineHemisphere(Vec2 u) {
+RAYLOOM_HD Vec3 sampleCosineHemisphere(Vec2 u) {
     const Vec2 disk = sampleDisk(u);
     return {disk.x, disk.y, safeSqrt(1.0F - u.x)};
 }
 
 /// Uniform in the cone about +Z. `height` is 1 - cos(half angle), which keeps narrow cones precise.
-HOST_DEVICE Vec3 sampleCone(Vec2 u, float height) {
+RAYLOOM_HD Vec3 sampleCone(Vec2 u, float height) {
     const float drop = u.x * height;
     const Vec2 ring = onCircle(u.y) * safeSqrt(drop * (2.0F - drop));
     return {ring.x, ring.y, 1.0F - drop};
 }
 
-HOST_DEVICE float conePdf(float height) { return 1.0F / (2.0F * kPi * height); }
+RAYLOOM_HD float conePdf(float height) { return 1.0F / (2.0F * kPi * height); }
 
 /// Barycentric coordinates, uniform by area.
-HOST_DEVICE Vec2 sampleTriangle(Vec2 u) {
+RAYLOOM_HD Vec2 sampleTriangle(Vec2 u) {
     const float root = std::sqrt(u.x);
     return {root * (1.0F - u.y), root * u.y};
 }
 
 /// The power heuristic's weight for the technique with density `pdf`, which may be infinite.
-HOST_DEVICE float misWeight(float pdf, float otherPdf) {
+RAYLOOM_HD float misWeight(float pdf, float otherPdf) {
     return pdf == kInfinity ? 1.0F : 1.0F / (1.0F + square(otherPdf / pdf));
 }
 

@@ -17,15 +17,17 @@ enum class Aov : uint8_t {
     Motion,
     // Ids, with all bits set where nothing is hit.
     Object,
+    /// `Appearance::prim`, which a USD prim's instances share.
+    Prim,
     Material,
     Instance,
     Face,
 };
 
-HOST_DEVICE bool holdsIds(Aov aov) { return aov >= Aov::Object; }
+RAYLOOM_HD bool holdsIds(Aov aov) { return aov >= Aov::Object; }
 
 /// Each is four bytes: a float, or an id.
-HOST_DEVICE uint32_t channelCount(Aov aov) {
+RAYLOOM_HD uint32_t channelCount(Aov aov) {
     if (aov == Aov::Color) return 4;
     if (aov == Aov::Normal || aov == Aov::Albedo) return 3;
     return aov == Aov::Motion ? 2 : 1;

@@ -11,7 +11,7 @@ struct BsdfValue {
     Vec3 value;
     float pdf;
 
-    HOST_DEVICE void add(const BsdfValue& other) {
+    RAYLOOM_HD void add(const BsdfValue& other) {
         value += other.value;
         pdf += other.pdf;
     }
@@ -36,7 +36,7 @@ struct BsdfSummary {
 /// From the top: a clear coat; then GGX over a diffuse or a see-through base, or a glass boundary.
 class PreviewLobes {
 public:
-    HOST_DEVICE PreviewLobes(const SurfaceInputs& inputs, SurfaceKind kind, const AlbedoTable& table, Vec3 out)
+    RAYLOOM_HD PreviewLobes(const SurfaceInputs& inputs, SurfaceKind kind, const AlbedoTable& table, Vec3 out)
         : table_(table),
           out_(out),
           roughness_(inputs.roughness),
@@ -96,7 +96,7 @@ public:
     }
 
     /// Everything but the light that passes straight through.
-    HOST_DEVICE BsdfValue evaluate(Vec3 in) const {
+    RAYLOOM_HD BsdfValue evaluate(Vec3 in) const {
         if (in.z <= 0) return glass_ > 0 && in.z < 0 ? evaluateRefraction(in) : BsdfValue{};
         if (isLambert_) return {diffuse_ * in.z, chances_.cosine * in.z / kPi};
         const Vec2 albedo = table_.at(roughness_, in.z);
@@ -127,7 +127,7 @@ public:
         bool valid;
     };
 
-    HOST_DEVICE Direction sample(float choice, Vec2 u) const {
+    RAYLOOM_HD Direction sample(float choice, Vec2 u) const {
         if (choice < chances_.passing) return {-out_, passing_ / chances_.passing, true};
         choice -= chances_.passing;
         if (choice < chances_.cosine) return {sampleCosineHemisphere(u), 0, true};
@@ -145,24 +145,24 @@ public:
         return {in, 0, in.z > 0};
     }
 
-    HOST_DEVICE float passing() const { return passing_; }
+    RAYLOOM_HD float passing() const { return passing_; }
 
-    HOST_DEVICE BsdfSummary summary(Vec3 normal) const {
+    RAYLOOM_HD BsdfSummary summary(Vec3 normal) const {
         const Vec2 albedo = table_.at(roughness_, out_.z);
         return {(diffuse_ + scattered_ * max(0.0F, 1.0F - albedo.x - albedo.y)) * kPi,
                 average(headOn_ * albedo.x + grazing_ * albedo.y) + glass_ * dielectric_.x, base_.alpha, normal};
     }
 
     /// The far side's index over the near side's.
-    HOST_DEVICE float eta() const { return eta_; }
+    RAYLOOM_HD float eta() const { return eta_; }
 
 private:
-    static HOST_DEVICE float weigh(Vec2 reflectances, Vec2 albedo) {
+    static RAYLOOM_HD float weigh(Vec2 reflectances, Vec2 albedo) {
         return reflectances.x * albedo.x + reflectances.y * albedo.y;
     }
 
     /// Walter et al. 2007.
-    HOST_DEVICE BsdfValue evaluateRefraction(Vec3 in) const {
+    RAYLOOM_HD BsdfValue evaluateRefraction(Vec3 in) const {
         Vec3 h = normalize(out_ + in * eta_);
         h = h.z < 0 ? -h : h;
         const float cosOut = dot(out_, h);
@@ -207,13 +207,13 @@ struct BsdfSample {
 class Bsdf {
 public:
     /// Both normals are on the side of `out`.
-    HOST_DEVICE Bsdf(const SurfaceInputs& inputs, SurfaceKind kind, const AlbedoTable& table, Vec3 out, Vec3 trueNormal,
-                     Vec3 shadingNormal)
+    RAYLOOM_HD Bsdf(const SurfaceInputs& inputs, SurfaceKind kind, const AlbedoTable& table, Vec3 out, Vec3 trueNormal,
+                    Vec3 shadingNormal)
         : trueNormal_(trueNormal),
           frame_(Frame::around(facing(out, trueNormal, shadingNormal))),
           lobes_(inputs, kind, table, above(frame_.toLocal(out))) {}
 
-    HOST_DEVICE BsdfValue evaluate(Vec3 in) const {
+    RAYLOOM_HD BsdfValue evaluate(Vec3 in) const {
         const bool reflects = dot(in, trueNormal_) > 0;
         const Vec3 direct = frame_.toLocal(in);
         const Vec3 mirrored = frame_.toLocal(mirror(in));
@@ -226,7 +226,7 @@ public:
         return result;
     }
 
-    HOST_DEVICE BsdfSample sample(float choice, Vec2 u) const {
+    RAYLOOM_HD BsdfSample sample(float choice, Vec2 u) const {
         const PreviewLobes::Direction chosen = lobes_.sample(choice, u);
         if (!chosen.valid) return {};
         Vec3 in = frame_.toWorld(chosen.in);
@@ -238,18 +238,18 @@ public:
     }
 
     /// The share of light that passes straight through.
-    HOST_DEVICE float passing() const { return lobes_.passing(); }
-    HOST_DEVICE BsdfSummary summary() const { return lobes_.summary(frame_.z); }
+    RAYLOOM_HD float passing() const { return lobes_.passing(); }
+    RAYLOOM_HD BsdfSummary summary() const { return lobes_.summary(frame_.z); }
 
 private:
     /// Bends a shading normal that faces away from `out` until it no longer does.
-    static HOST_DEVICE Vec3 facing(Vec3 out, Vec3 trueNormal, Vec3 normal) {
+    static RAYLOOM_HD Vec3 facing(Vec3 out, Vec3 trueNormal, Vec3 normal) {
         const float shortfall = min(0.02F, dot(out, trueNormal)) - dot(out, normal);
         return shortfall > 0 ? normalizeOr(normal + out * shortfall, trueNormal) : normal;
     }
 
-    static HOST_DEVICE Vec3 above(Vec3 v) { return {v.x, v.y, max(v.z, 1e-6F)}; }
-    HOST_DEVICE Vec3 mirror(Vec3 v) const { return -reflect(v, trueNormal_); }
+    static RAYLOOM_HD Vec3 above(Vec3 v) { return {v.x, v.y, max(v.z, 1e-6F)}; }
+    RAYLOOM_HD Vec3 mirror(Vec3 v) const { return -reflect(v, trueNormal_); }
 
     Vec3 trueNormal_;
     Frame frame_;

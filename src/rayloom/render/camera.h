@@ -7,7 +7,7 @@
 namespace rayloom {
 
 /// A point `within` a pixel, as `Camera::ray` takes it. Pixels are numbered row by row from the top.
-HOST_DEVICE Vec2 positionInPicture(uint32_t pixel, Vec2 within, uint32_t width, uint32_t height) {
+RAYLOOM_HD Vec2 positionInPicture(uint32_t pixel, Vec2 within, uint32_t width, uint32_t height) {
     const uint32_t row = pixel / width;
     return {(static_cast<float>(pixel % width) + within.x) / static_cast<float>(width),
             (static_cast<float>(row) + within.y) / static_cast<float>(height)};
@@ -42,7 +42,7 @@ struct Camera {
     }
 
     /// `position` goes from (0, 0) at the picture's top left to (1, 1). `lens` is a point in the unit disk.
-    HOST_DEVICE Ray ray(Vec2 position, Vec2 lens = {}) const {
+    RAYLOOM_HD Ray ray(Vec2 position, Vec2 lens = {}) const {
         const Vec2 window{mix(windowMin.x, windowMax.x, position.x), mix(windowMax.y, windowMin.y, position.y)};
         Vec2 start = orthographic ? window : Vec2{};
         Vec2 slope = orthographic ? Vec2{} : window;
@@ -68,7 +68,7 @@ struct Camera {
     }
 
     /// The inverse of `ray`.
-    HOST_DEVICE Vec2 project(Vec3 point) const {
+    RAYLOOM_HD Vec2 project(Vec3 point) const {
         const Vec3 local = toWorld.inverse().vector(point - toWorld.origin());
         const Vec2 window = Vec2{local.x, local.y} * (orthographic ? 1.0F : -1.0F / local.z);
         return {(window.x - windowMin.x) / (windowMax.x - windowMin.x),
@@ -76,7 +76,7 @@ struct Camera {
     }
 
     /// How far along the view axis a ray is at `t`, in the world's units.
-    HOST_DEVICE float depth(const Ray& ray, float t) const {
+    RAYLOOM_HD float depth(const Ray& ray, float t) const {
         const Vec3 axis = normalize(toWorld.normal({0, 0, -1}));
         return dot(ray.origin - toWorld.origin(), axis) + t * dot(ray.direction, axis);
     }

@@ -7,8 +7,8 @@
 namespace rayloom {
 
 /// For a ray that arrives along `direction`, in a cone that is `coneWidth` wide here.
-HOST_DEVICE Bsdf bsdfAt(const SurfacePoint& point, const SurfacePoint::Shape& shape, const AlbedoTable& albedo,
-                        Vec3 direction, float coneWidth = 0) {
+RAYLOOM_HD Bsdf bsdfAt(const SurfacePoint& point, const SurfacePoint::Shape& shape, const AlbedoTable& albedo,
+                       Vec3 direction, float coneWidth = 0) {
     const Material& material = point.material();
     SurfaceInputs inputs = point.inputs(material, square(coneWidth) / shape.area);
     // A cut-out has had its say in traversal. A varying opacity is taken for a picture on a sheet.
@@ -27,15 +27,15 @@ HOST_DEVICE Bsdf bsdfAt(const SurfacePoint& point, const SurfacePoint::Shape& sh
 }
 
 /// Decides at random, but always the same way for the same ray and triangle.
-HOST_DEVICE bool happens(float chance, const Hit& hit) {
+RAYLOOM_HD bool happens(float chance, const Hit& hit) {
     return chance == 1 || unitFloat(hash(hash(hash(floatBits(hit.uv.x), floatBits(hit.uv.y)), floatBits(hit.t)),
                                          hash(indexOf(hit.object), hit.triangle))) < chance;
 }
 
-HOST_DEVICE bool stopsRay(const FlatScene& scene, const Hit& hit) { return happens(presenceAt(scene, hit), hit); }
+RAYLOOM_HD bool stopsRay(const FlatScene& scene, const Hit& hit) { return happens(presenceAt(scene, hit), hit); }
 
 /// Whether an object has any cut-out or sheet. Solid glass stops a shadow ray like anything else.
-HOST_DEVICE bool mayLetLightThrough(const FlatScene& scene, ObjectId id) {
+RAYLOOM_HD bool mayLetLightThrough(const FlatScene& scene, ObjectId id) {
     const ObjectRecord& object = scene.geometry.objects[indexOf(id)];
     const AppearanceRecord& appearance = scene.appearances[indexOf(object.appearance)];
     return appearance.cutsOut || appearance.neverSolid ||
@@ -43,8 +43,8 @@ HOST_DEVICE bool mayLetLightThrough(const FlatScene& scene, ObjectId id) {
 }
 
 /// A shadow ray passes through the holes of cut-outs, and through a sheet as often as a path does.
-HOST_DEVICE bool castsShadow(const FlatScene& scene, const AlbedoTable& albedo, const Ray& ray, const Hit& hit,
-                             LinkGroup shadowing) {
+RAYLOOM_HD bool castsShadow(const FlatScene& scene, const AlbedoTable& albedo, const Ray& ray, const Hit& hit,
+                            LinkGroup shadowing) {
     const ObjectRecord& object = scene.geometry.objects[indexOf(hit.object)];
     if (shadowing != LinkGroup::Everything && !isMember(scene.linkRuns, object.links, shadowing)) return false;
     if (!scene.filtersShadows) return true;

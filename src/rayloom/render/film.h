@@ -15,7 +15,7 @@ struct AccumulateWave {
     PixelSum* pixels;
     Tally* tally;
 
-    HOST_DEVICE void operator()(uint32_t i) const {
+    RAYLOOM_HD void operator()(uint32_t i) const {
         if (i == 0) {
             for (const uint32_t rays : rayCounts) tally->rays += rays;
         }
@@ -40,7 +40,7 @@ struct ResolveColor {
     float exposure;
     Vec4* out;
 
-    HOST_DEVICE void operator()(uint32_t pixel) const {
+    RAYLOOM_HD void operator()(uint32_t pixel) const {
         const PixelSum sum = pixels[pixel];
         const double samples = max(1U, sum.samples);
         out[pixel] =
@@ -53,8 +53,8 @@ struct CenterRays {
     Camera camera;
     uint32_t width, height;
 
-    HOST_DEVICE Vec2 position(uint32_t pixel) const { return positionInPicture(pixel, {0.5F, 0.5F}, width, height); }
-    HOST_DEVICE Ray ray(uint32_t pixel) const { return camera.ray(position(pixel)); }
+    RAYLOOM_HD Vec2 position(uint32_t pixel) const { return positionInPicture(pixel, {0.5F, 0.5F}, width, height); }
+    RAYLOOM_HD Ray ray(uint32_t pixel) const { return camera.ray(position(pixel)); }
 };
 
 struct TraceCenters {
@@ -62,7 +62,7 @@ struct TraceCenters {
     CenterRays rays;
     Hit* hits;
 
-    HOST_DEVICE void operator()(uint32_t pixel) const {
+    RAYLOOM_HD void operator()(uint32_t pixel) const {
         hits[pixel] = bvh::traceRay<HitMode::Closest>(scene.trees, rays.ray(pixel),
                                                       [&](const Hit& hit) { return presenceAt(scene, hit) > 0; });
     }
@@ -78,7 +78,7 @@ struct ResolveFeature {
     Aov aov;
     uint32_t* out;
 
-    HOST_DEVICE void operator()(uint32_t pixel) const {
+    RAYLOOM_HD void operator()(uint32_t pixel) const {
         const Hit hit = hits[pixel];
         const uint32_t channels = channelCount(aov);
         const uint32_t missed = aov == Aov::Depth ? floatBits(kInfinity) : 0;
@@ -89,7 +89,7 @@ struct ResolveFeature {
 
     using Words = Vector3<uint32_t>;
 
-    HOST_DEVICE Words valueAt(uint32_t pixel, const Hit& hit) const {
+    RAYLOOM_HD Words valueAt(uint32_t pixel, const Hit& hit) const {
         const auto floats = [](Vec3 v) { return Words{floatBits(v.x), floatBits(v.y), floatBits(v.z)}; };
         const SurfacePoint point(scene, hit);
         const Material& material = point.material();
@@ -103,7 +103,8 @@ struct ResolveFeature {
                                previousCamera.project(point.shapeIn(previousGeometry, hit.object).position);
             return floats({moved.x * static_cast<float>(rays.width), moved.y * static_cast<float>(rays.height), 0});
         }
-        case Aov::Object: return Words::all(point.appearance().prim);
+        case Aov::Object: return Words::all(indexOf(hit.object));
+        case Aov::Prim: return Words::all(point.appearance().prim);
         case Aov::Material: return Words::all(indexOf(point.materialId()));
         case Aov::Instance: return Words::all(point.object().instance);
         case Aov::Face: return Words::all(point.source().face);

@@ -25,7 +25,7 @@ struct Receiver {
     Reception reception;
 
     /// As the light tree takes it.
-    HOST_DEVICE Vec3 normal() const { return reception.fromBothSides ? Vec3{} : reception.normal.get(); }
+    RAYLOOM_HD Vec3 normal() const { return reception.fromBothSides ? Vec3{} : reception.normal.get(); }
 };
 
 /// A point on a light, as the random numbers that lead to it. So it moves with the light.
@@ -37,8 +37,8 @@ struct alignas(16) LightPoint {
     uint32_t cellBits = 0;
     Vec2 u{};
 
-    HOST_DEVICE bool exists() const { return light != kNone; }
-    HOST_DEVICE bool isEnvironment() const { return (light & kEnvironmentBit) != 0; }
+    RAYLOOM_HD bool exists() const { return light != kNone; }
+    RAYLOOM_HD bool isEnvironment() const { return (light & kEnvironmentBit) != 0; }
 };
 
 /// Each distant light and each environment gets an equal share of the samples, and so does the tree of all other
@@ -46,7 +46,7 @@ struct alignas(16) LightPoint {
 class LightSampler {
 public:
     /// The sources may be of an earlier time than the scene, for `arrival` alone.
-    HOST_DEVICE LightSampler(const FlatScene& scene, const SourcesView& sources, LightPicking picking)
+    RAYLOOM_HD LightSampler(const FlatScene& scene, const SourcesView& sources, LightPicking picking)
         : scene_(scene), sources_(sources), picking_(picking) {}
 
     struct Pick {
@@ -54,7 +54,7 @@ public:
         float chance = 0;
     };
 
-    HOST_DEVICE Pick pick(const Receiver& receiver, uint32_t choiceBits, Vec2 u) const {
+    RAYLOOM_HD Pick pick(const Receiver& receiver, uint32_t choiceBits, Vec2 u) const {
         const uint64_t scaled = uint64_t{choiceBits} * groupCount();
         const auto group = static_cast<uint32_t>(scaled >> 32);
         const auto restBits = static_cast<uint32_t>(scaled);
@@ -72,7 +72,7 @@ public:
     }
 
     /// With which `pick` gives this light.
-    HOST_DEVICE float chanceOf(const Receiver& receiver, uint32_t light) const {
+    RAYLOOM_HD float chanceOf(const Receiver& receiver, uint32_t light) const {
         if (light == kNone) return 0;
         if (LightPoint{light}.isEnvironment() || isDistant(light)) return groupChance();
         if (sources_.tree.nodes == nullptr) return 0;
@@ -86,13 +86,13 @@ public:
         Incident light;
         LightLinks links;
 
-        HOST_DEVICE bool isLit() const { return light.pdf > 0 && maxComponent(light.radiance) > 0; }
+        RAYLOOM_HD bool isLit() const { return light.pdf > 0 && maxComponent(light.radiance) > 0; }
         /// The radiance over the density, which is what a sample of it is worth.
-        HOST_DEVICE Vec3 worth() const { return light.pdf == kInfinity ? light.radiance : light.radiance / light.pdf; }
+        RAYLOOM_HD Vec3 worth() const { return light.pdf == kInfinity ? light.radiance : light.radiance / light.pdf; }
     };
 
     /// Without the textures of sources, which `withTexture` adds.
-    HOST_DEVICE Arrival arrival(const LightPoint& point, const Receiver& receiver) const {
+    RAYLOOM_HD Arrival arrival(const LightPoint& point, const Receiver& receiver) const {
         if (!point.exists()) return {};
         Arrival result{};
         if (point.isEnvironment()) {
@@ -106,7 +106,7 @@ public:
         return isMember(scene_.linkRuns, receiver.reception.links, result.links.lit) ? result : Arrival{};
     }
 
-    HOST_DEVICE Arrival withTexture(const LightPoint& point, Arrival arrival) const {
+    RAYLOOM_HD Arrival withTexture(const LightPoint& point, Arrival arrival) const {
         if (point.isEnvironment()) return arrival;
         if (sources_.isAnalytic(point.light)) {
             arrival.light.radiance = arrival.light.radiance * analytic(point.light).textureAt(point.u);
@@ -120,7 +120,7 @@ public:
 
     /// How much of a light's worth in one direction goes to light sampling, which finds it with density `lightPdf`. The
     /// rest goes to the BSDF's rays.
-    static HOST_DEVICE float lightShare(LightLinks links, float lightPdf, float bsdfPdf) {
+    static RAYLOOM_HD float lightShare(LightLinks links, float lightPdf, float bsdfPdf) {
         // Those rays know nothing of shadow links, so a linked light leaves them only its sharp reflections.
         constexpr float kSharpPdf = 100;
         if (links.shadowing == LinkGroup::Everything || lightPdf == kInfinity) return misWeight(lightPdf, bsdfPdf);
@@ -132,7 +132,7 @@ public:
 
     /// `lightShare` for ReSTIR, whose density is not known. Any guess keeps the mean. This one is that it finds the
     /// right light among a hundred, and among any number unless the reflection is sharp.
-    HOST_DEVICE float resampledShare(const Arrival& arrival, float bsdfPdf) const {
+    RAYLOOM_HD float resampledShare(const Arrival& arrival, float bsdfPdf) const {
         constexpr float kEasyCount = 100;
         constexpr float kEasyPdf = 2000;
         if (bsdfPdf < kBroadPdf) return 1;
@@ -143,7 +143,7 @@ public:
     }
 
     /// The share of a light that goes to a ray which has found it.
-    HOST_DEVICE float rayShare(const Receiver& from, uint32_t light, const Arrival& arrival, float bsdfPdf) const {
+    RAYLOOM_HD float rayShare(const Receiver& from, uint32_t light, const Arrival& arrival, float bsdfPdf) const {
         if (bsdfPdf == kInfinity) return 1;
         return 1.0F - (from.reception.resampled
                            ? resampledShare(arrival, bsdfPdf)
@@ -152,8 +152,8 @@ public:
 
     /// The light of the analytic lights and environments that a ray meets up to `hitDistance`, weighted
     /// against light sampling. Lights do not block rays or one another.
-    HOST_DEVICE Vec3 emittedAlong(const Ray& ray, float hitDistance, float bsdfPdf, const Reception& leaving,
-                                  bool fromCamera) const {
+    RAYLOOM_HD Vec3 emittedAlong(const Ray& ray, float hitDistance, float bsdfPdf, const Reception& leaving,
+                                 bool fromCamera) const {
         Vec3 sum{};
         const auto add = [&](uint32_t light, const Arrival& arrival) {
             if (arrival.isLit() && (fromCamera || isMember(scene_.linkRuns, leaving.links, arrival.links.lit)))
@@ -178,22 +178,22 @@ public:
     }
 
     /// The share of an emissive triangle's light that goes to a ray which has hit it at `distance`.
-    HOST_DEVICE float rayShare(const Receiver& from, Vec3 direction, float distance, const Hit& hit,
-                               const SurfacePoint::Shape& shape, float bsdfPdf) const {
+    RAYLOOM_HD float rayShare(const Receiver& from, Vec3 direction, float distance, const Hit& hit,
+                              const SurfacePoint::Shape& shape, float bsdfPdf) const {
         const Arrival arrival{.light = {.pdf = triangleDensity(shape.normal * shape.area, direction, distance)}};
         return rayShare(from, sources_.sourceOf(hit.object, hit.triangle), arrival, bsdfPdf);
     }
 
 private:
-    HOST_DEVICE LightShape analytic(uint32_t source) const { return {sources_.analytic[source], scene_.textures}; }
-    HOST_DEVICE bool isDistant(uint32_t source) const {
+    RAYLOOM_HD LightShape analytic(uint32_t source) const { return {sources_.analytic[source], scene_.textures}; }
+    RAYLOOM_HD bool isDistant(uint32_t source) const {
         return sources_.isAnalytic(source) && sources_.analytic[source].kind == LightKind::Distant;
     }
-    HOST_DEVICE uint32_t groupCount() const {
+    RAYLOOM_HD uint32_t groupCount() const {
         return static_cast<uint32_t>(scene_.lights.environments.size() + sources_.distant.size()) +
                (sources_.tree.nodes != nullptr ? 1 : 0);
     }
-    HOST_DEVICE float groupChance() const { return 1.0F / static_cast<float>(groupCount()); }
+    RAYLOOM_HD float groupChance() const { return 1.0F / static_cast<float>(groupCount()); }
 
     const FlatScene& scene_;
     const SourcesView& sources_;

@@ -19,18 +19,18 @@ struct Incident {
 };
 
 /// The density in the world of a unit `direction` that has density `pdf` in a light's space.
-HOST_DEVICE float worldDensity(const Affine& toLight, Vec3 direction, float pdf) {
+RAYLOOM_HD float worldDensity(const Affine& toLight, Vec3 direction, float pdf) {
     const float shrink = 1.0F / length(toLight.vector(direction));
     return pdf * std::fabs(dot(toLight.rows[0].linear * shrink,
                                cross(toLight.rows[1].linear * shrink, toLight.rows[2].linear * shrink)));
 }
 
 /// By solid angle, of a point that is uniform on a triangle. `areaVector` is its normal times its area.
-HOST_DEVICE float triangleDensity(Vec3 areaVector, Vec3 direction, float distance) {
+RAYLOOM_HD float triangleDensity(Vec3 areaVector, Vec3 direction, float distance) {
     return square(distance) / max(1e-30F, std::fabs(dot(direction, areaVector)));
 }
 
-HOST_DEVICE Incident sampleGlow(const GlowingTriangle& source, Vec3 from, Vec2 u) {
+RAYLOOM_HD Incident sampleGlow(const GlowingTriangle& source, Vec3 from, Vec2 u) {
     const Vec2 uv = sampleTriangle(u);
     const Vec3 areaVector = cross(source.edge1, source.edge2) * 0.5F;
     const Vec3 onSurface = source.corner - from + source.edge1 * uv.x + source.edge2 * uv.y;
@@ -42,11 +42,11 @@ HOST_DEVICE Incident sampleGlow(const GlowingTriangle& source, Vec3 from, Vec2 u
 
 class LightShape {
 public:
-    HOST_DEVICE LightShape(const LightRecord& light, const TextureRecord* textures)
+    RAYLOOM_HD LightShape(const LightRecord& light, const TextureRecord* textures)
         : light_(light), textures_(textures) {}
 
     /// Without the texture.
-    HOST_DEVICE Incident sample(Vec3 from, Vec2 u) const {
+    RAYLOOM_HD Incident sample(Vec3 from, Vec2 u) const {
         const Vec3 origin = toLocal(from);
         Vec3 point{};
         switch (light_.kind) {
@@ -72,20 +72,20 @@ public:
     }
 
     /// At the point that `sample` takes for `u`.
-    HOST_DEVICE Vec3 textureAt(Vec2 u) const {
+    RAYLOOM_HD Vec3 textureAt(Vec2 u) const {
         if (light_.texture == TextureId::None) return Vec3::all(1.0F);
         return textures_[indexOf(light_.texture)].sample({1 - u.x, u.y}, Wrap::Clamp, Wrap::Clamp).xyz();
     }
 
     /// `along`, for a distant light.
-    HOST_DEVICE Incident alongDistant(Vec3 direction) const {
+    RAYLOOM_HD Incident alongDistant(Vec3 direction) const {
         const Vec3 chord = direction - light_.toWorld.column(2);
         if (!(dot(chord, chord) < 2 * light_.coneHeight)) return {};
         return {light_.radiance, conePdf(light_.coneHeight), direction, kInfinity};
     }
 
     /// The light along a unit `direction`, with the density that `sample` gives it.
-    HOST_DEVICE Incident along(Vec3 from, Vec3 direction) const {
+    RAYLOOM_HD Incident along(Vec3 from, Vec3 direction) const {
         const Vec3 origin = toLocal(from);
         const Vec3 heading = light_.toLight.vector(direction);
         float t = kNan;
@@ -116,22 +116,22 @@ public:
     }
 
 private:
-    HOST_DEVICE Vec3 toLocal(Vec3 point) const { return light_.toLight.vector(point - light_.toWorld.origin()); }
+    RAYLOOM_HD Vec3 toLocal(Vec3 point) const { return light_.toLight.vector(point - light_.toWorld.origin()); }
 
     /// NaN on a miss. Works from the closest approach, which stays precise from far away.
-    static HOST_DEVICE float enterUnitBall(Vec3 origin, Vec3 heading) {
+    static RAYLOOM_HD float enterUnitBall(Vec3 origin, Vec3 heading) {
         const float closest = -dot(origin, heading) / dot(heading, heading);
         const Vec3 gap = origin + heading * closest;
         return closest - std::sqrt((1.0F - dot(gap, gap)) / dot(heading, heading));
     }
 
-    static HOST_DEVICE float sphereConeHeight(Vec3 origin) {
+    static RAYLOOM_HD float sphereConeHeight(Vec3 origin) {
         const float sine2 = 1.0F / dot(origin, origin);
         return sine2 / (1.0F + safeSqrt(1.0F - sine2));
     }
 
     /// Half the angle that the unit cylinder fills, looking along its axis. NaN from inside.
-    static HOST_DEVICE float cylinderHalfAngle(Vec3 origin) {
+    static RAYLOOM_HD float cylinderHalfAngle(Vec3 origin) {
         return std::asin(inverseSqrt(square(origin.y) + square(origin.z)));
     }
 
@@ -141,19 +141,19 @@ private:
         float across, start;
         float halfLength;
 
-        HOST_DEVICE float angle() const {
+        RAYLOOM_HD float angle() const {
             return std::atan2(2 * across * halfLength, square(across) + start * (start + 2 * halfLength));
         }
     };
 
-    HOST_DEVICE Line lineThrough(Vec3 point, Vec3 origin) const {
+    RAYLOOM_HD Line lineThrough(Vec3 point, Vec3 origin) const {
         const float halfLength = length(light_.toWorld.column(0)) / length(light_.toWorld.column(1));
         return {std::sqrt(square(origin.y - point.y) + square(origin.z - point.z)), (-1 - origin.x) * halfLength,
                 halfLength};
     }
 
     /// Uniform in that angle, and then in the angle along the axis: close to a tube, little of its length counts.
-    HOST_DEVICE Vec3 visiblePointOnCylinder(Vec3 origin, Vec2 u) const {
+    RAYLOOM_HD Vec3 visiblePointOnCylinder(Vec3 origin, Vec2 u) const {
         const Vec3 across{0, origin.y, origin.z};
         const Vec2 heading = onCircle((u.y - 0.5F) * cylinderHalfAngle(origin) / kPi);
         const float miss = length(across) * heading.y;
@@ -169,7 +169,7 @@ private:
     }
 
     /// Uniform in the cone that the unit sphere fills as seen from `origin`.
-    static HOST_DEVICE Vec3 visiblePointOnSphere(Vec3 origin, Vec2 u) {
+    static RAYLOOM_HD Vec3 visiblePointOnSphere(Vec3 origin, Vec2 u) {
         const float distance = length(origin);
         const float drop = u.x * sphereConeHeight(origin);
         const float sine2 = drop * (2.0F - drop);
@@ -179,7 +179,7 @@ private:
     }
 
     /// From `point` on the shape to `origin`, both in the light's space.
-    HOST_DEVICE Incident arrive(Vec3 origin, Vec3 point, Vec3 direction, float distance) const {
+    RAYLOOM_HD Incident arrive(Vec3 origin, Vec3 point, Vec3 direction, float distance) const {
         const Vec3 back = origin - point;
         const float cubed = dot(back, back) * length(back);
         Vec3 normal{0, 0, -1};
@@ -207,7 +207,7 @@ private:
     }
 
     /// `normal` is in the light's space.
-    HOST_DEVICE Vec3 shaping(Vec3 emitted, Vec3 normal) const {
+    RAYLOOM_HD Vec3 shaping(Vec3 emitted, Vec3 normal) const {
         const Shaping& beam = light_.shaping;
         Vec3 factor = Vec3::all(1.0F);
         if (beam.focus > 0)
@@ -226,11 +226,11 @@ private:
 
 class EnvironmentShape {
 public:
-    HOST_DEVICE EnvironmentShape(const EnvironmentRecord& environment, const TextureRecord* textures)
+    RAYLOOM_HD EnvironmentShape(const EnvironmentRecord& environment, const TextureRecord* textures)
         : environment_(environment), textures_(textures) {}
 
     /// `cellBits` picks a cell of the map, and `u` a point in it.
-    HOST_DEVICE Incident sample(uint32_t cellBits, Vec2 u) const {
+    RAYLOOM_HD Incident sample(uint32_t cellBits, Vec2 u) const {
         if (environment_.cells.isEmpty()) return along(sampleCone(u, 2));
         const uint32_t cell = environment_.cells.pick(cellBits);
         const uint32_t row = cell / environment_.columns;
@@ -243,7 +243,7 @@ public:
         return arrive(normalize(environment_.toWorld.vector(local)), st, cell, latitude.y);
     }
 
-    HOST_DEVICE Incident along(Vec3 direction) const {
+    RAYLOOM_HD Incident along(Vec3 direction) const {
         if (environment_.texture == TextureId::None) return {environment_.radiance, conePdf(2), direction, kInfinity};
         // A texture with no cells is black.
         if (environment_.cells.isEmpty()) return {};
@@ -257,7 +257,7 @@ public:
 
 private:
     /// `ring` is the radius of the circle of latitude.
-    HOST_DEVICE Incident arrive(Vec3 direction, Vec2 st, uint32_t cell, float ring) const {
+    RAYLOOM_HD Incident arrive(Vec3 direction, Vec2 st, uint32_t cell, float ring) const {
         const float perArea =
             environment_.cells.chance(cell) * static_cast<float>(environment_.columns * environment_.rows);
         const Vec3 texel = textures_[indexOf(environment_.texture)].sample(st, Wrap::Repeat, Wrap::Clamp).xyz();

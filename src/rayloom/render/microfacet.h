@@ -9,32 +9,32 @@ struct Ggx {
     float alpha;
 
     /// A mirror is the narrowest lobe that floats resolve, so it needs no case of its own.
-    static HOST_DEVICE Ggx fromRoughness(float roughness) { return {max(square(roughness), 1e-4F)}; }
+    static RAYLOOM_HD Ggx fromRoughness(float roughness) { return {max(square(roughness), 1e-4F)}; }
 
     /// The density of facet normals.
-    HOST_DEVICE float distribution(Vec3 h) const {
+    RAYLOOM_HD float distribution(Vec3 h) const {
         const float alpha2 = square(alpha);
         return 1.0F / (kPi * alpha2 * square((square(h.x) + square(h.y)) / alpha2 + square(h.z)));
     }
 
     /// |cos| (1 + 2 Lambda), which stays finite at the horizon.
-    HOST_DEVICE float projected(Vec3 w) const {
+    RAYLOOM_HD float projected(Vec3 w) const {
         return std::sqrt(square(alpha) * (square(w.x) + square(w.y)) + square(w.z));
     }
 
     /// The density of facet normals seen from `out`, over `dot(out, h)`.
-    HOST_DEVICE float visibleDensity(Vec3 out, Vec3 h) const {
+    RAYLOOM_HD float visibleDensity(Vec3 out, Vec3 h) const {
         return 2.0F * distribution(h) / (out.z + projected(out));
     }
 
     /// The share of the facets seen from `out` that `in` sees too (height-correlated Smith).
-    HOST_DEVICE float unshadowed(Vec3 out, Vec3 in) const {
+    RAYLOOM_HD float unshadowed(Vec3 out, Vec3 in) const {
         const float cosIn = std::fabs(in.z);
         return cosIn * (out.z + projected(out)) / (cosIn * projected(out) + out.z * projected(in));
     }
 
     /// A facet normal seen from `out`, by spherical caps (Dupuy and Benyoub 2023).
-    HOST_DEVICE Vec3 sampleVisible(Vec3 out, Vec2 u) const {
+    RAYLOOM_HD Vec3 sampleVisible(Vec3 out, Vec2 u) const {
         const Vec3 stretched = normalize(Vec3{out.x * alpha, out.y * alpha, out.z});
         const Vec3 h = sampleCone(u, 1.0F + stretched.z) + stretched;
         return normalizeOr({h.x * alpha, h.y * alpha, h.z}, {0, 0, 1});
@@ -42,13 +42,13 @@ struct Ggx {
 };
 
 /// Schlick's weight of the reflectance at a grazing angle.
-HOST_DEVICE float grazingWeight(float cosine) {
+RAYLOOM_HD float grazingWeight(float cosine) {
     const float rest = saturate(1.0F - cosine);
     return square(square(rest)) * rest;
 }
 
 /// Exact, for unpolarised light. `eta` is the far side's index over the near side's.
-HOST_DEVICE float fresnelDielectric(float cosine, float eta) {
+RAYLOOM_HD float fresnelDielectric(float cosine, float eta) {
     const float cosFar2 = 1.0F - (1.0F - square(cosine)) / square(eta);
     if (cosFar2 <= 0) return 1;
     const float cosFar = std::sqrt(cosFar2);
@@ -64,25 +64,25 @@ struct AlbedoTable {
 
     Vec2* entries;
 
-    HOST_DEVICE Vec2 at(float roughness, float cosine) const {
+    RAYLOOM_HD Vec2 at(float roughness, float cosine) const {
         const Cell column = Cell::of(safeSqrt(cosine));
         return mix(inColumn(roughness, column.first), inColumn(roughness, column.first + 1), column.weight);
     }
 
-    HOST_DEVICE Vec2 mean(float roughness) const { return inColumn(roughness, kSize); }
+    RAYLOOM_HD Vec2 mean(float roughness) const { return inColumn(roughness, kSize); }
 
     struct Cell {
         uint32_t first;
         float weight;
 
-        static HOST_DEVICE Cell of(float value) {
+        static RAYLOOM_HD Cell of(float value) {
             const float position = saturate(value) * (kSize - 1);
             const uint32_t first = min(static_cast<uint32_t>(position), kSize - 2);
             return {first, position - static_cast<float>(first)};
         }
     };
 
-    HOST_DEVICE Vec2 inColumn(float roughness, uint32_t column) const {
+    RAYLOOM_HD Vec2 inColumn(float roughness, uint32_t column) const {
         const Cell row = Cell::of(roughness);
         return mix(entries[row.first * kStride + column], entries[(row.first + 1) * kStride + column], row.weight);
     }
@@ -91,7 +91,7 @@ struct AlbedoTable {
 struct IntegrateAlbedo {
     AlbedoTable table;
 
-    HOST_DEVICE void operator()(uint32_t i) const {
+    RAYLOOM_HD void operator()(uint32_t i) const {
         constexpr uint32_t kSize = AlbedoTable::kSize;
         constexpr uint32_t kSamples = 512;
         const uint32_t row = i / kSize;
@@ -114,7 +114,7 @@ struct IntegrateAlbedo {
 struct AverageAlbedo {
     AlbedoTable table;
 
-    HOST_DEVICE void operator()(uint32_t row) const {
+    RAYLOOM_HD void operator()(uint32_t row) const {
         constexpr uint32_t kSteps = 256;
         const Vec2* entries = table.entries + size_t{row} * AlbedoTable::kStride;
         Vec2 sum{};

@@ -12,9 +12,9 @@ struct Wave {
     uint32_t firstPixel, pixelCount;
     uint32_t firstSample, sampleCount;
 
-    HOST_DEVICE uint32_t size() const { return pixelCount * sampleCount; }
-    HOST_DEVICE uint32_t pixelOf(uint32_t path) const { return firstPixel + path / sampleCount; }
-    HOST_DEVICE uint32_t sampleOf(uint32_t path) const { return firstSample + path % sampleCount; }
+    RAYLOOM_HD uint32_t size() const { return pixelCount * sampleCount; }
+    RAYLOOM_HD uint32_t pixelOf(uint32_t path) const { return firstPixel + path / sampleCount; }
+    RAYLOOM_HD uint32_t sampleOf(uint32_t path) const { return firstSample + path % sampleCount; }
 };
 
 struct alignas(16) PathState {
@@ -39,7 +39,7 @@ struct Connection {
     /// One that ends before it starts is not traced.
     Ray ray{.tMax = -1};
 
-    HOST_DEVICE bool exists() const { return radiance != Vec3{}; }
+    RAYLOOM_HD bool exists() const { return radiance != Vec3{}; }
 };
 
 struct Bounce {
@@ -49,7 +49,7 @@ struct Bounce {
     Ray nextRay;
     PathState next;
 
-    HOST_DEVICE bool continues() const { return maxComponent(next.throughput) > 0; }
+    RAYLOOM_HD bool continues() const { return maxComponent(next.throughput) > 0; }
 };
 
 struct PathTracer {
@@ -59,25 +59,25 @@ struct PathTracer {
     RenderSettings settings;
     Wave wave;
 
-    HOST_DEVICE LightSampler lights() const { return {scene, scene.lights.sources, settings.picking}; }
+    RAYLOOM_HD LightSampler lights() const { return {scene, scene.lights.sources, settings.picking}; }
 
     /// The numbers depend on the pixel, the sample and the depth alone, not on how paths are scheduled.
-    HOST_DEVICE Sampler samplerFor(uint32_t path, uint32_t depth) const {
+    RAYLOOM_HD Sampler samplerFor(uint32_t path, uint32_t depth) const {
         return {hash(hash(settings.seed, wave.pixelOf(path)), depth), wave.sampleOf(path)};
     }
 
-    HOST_DEVICE Ray cameraRay(uint32_t path) const {
+    RAYLOOM_HD Ray cameraRay(uint32_t path) const {
         Sampler sampler = samplerFor(path, kNone);
         const Vec2 position = positionInPicture(wave.pixelOf(path), sampler.next(), settings.width, settings.height);
         return camera.ray(position, camera.lensRadius > 0 ? sampleDisk(sampler.next()) : Vec2{});
     }
 
-    static HOST_DEVICE PathState startPath(uint32_t path) {
+    static RAYLOOM_HD PathState startPath(uint32_t path) {
         return {Vec3::all(1.0F), kInfinity, path, Coarse::nearest(1), {}, {.links = Membership::None}};
     }
 
     /// `depth` is 0 for the camera's ray. A negative `ray.tMin` is where the path last turned, before any sheets.
-    HOST_DEVICE Bounce shade(const Ray& ray, const Hit& hit, const PathState& state, uint32_t depth) const {
+    RAYLOOM_HD Bounce shade(const Ray& ray, const Hit& hit, const PathState& state, uint32_t depth) const {
         // Lights are weighed from that turn, as light sampling saw them.
         const float behind = max(0.0F, -ray.tMin);
         const float distance = behind + hit.t;
@@ -127,8 +127,8 @@ struct PathTracer {
     }
 
     /// For a ray that arrives along `direction`.
-    HOST_DEVICE Receiver receiverAt(const SurfacePoint& point, const SurfacePoint::Shape& shape, Vec3 direction,
-                                    uint32_t depth) const {
+    RAYLOOM_HD Receiver receiverAt(const SurfacePoint& point, const SurfacePoint::Shape& shape, Vec3 direction,
+                                   uint32_t depth) const {
         return {shape.departure(-direction),
                 {ByteDirection::nearest(shape.normalTowards(-direction)), point.appearance().transmits,
                  depth == 0 && settings.mode == RenderMode::Restir, point.object().links}};
@@ -136,7 +136,7 @@ struct PathTracer {
 
     /// A cone opens by the angle of a pixel, and further by that of the lobe it was scattered by. It is
     /// kept narrow: the samples do the filtering, and mip levels are there to save memory traffic.
-    HOST_DEVICE float coneWidthAt(float t, const PathState& state, uint32_t depth) const {
+    RAYLOOM_HD float coneWidthAt(float t, const PathState& state, uint32_t depth) const {
         constexpr float kNarrowing = 0.5F;
         constexpr float kMostSpread = 0.02F;
         const float pixel =
@@ -148,9 +148,9 @@ struct PathTracer {
 
     /// What a light sample adds, times `weight`. `shareAt(bsdfPdf)` is the share that the BSDF's rays leave to it.
     template <class ShareAt>
-    static HOST_DEVICE Connection connect(const SurfacePoint::Shape& shape, const Bsdf& bsdf,
-                                          const LightSampler::Arrival& arrival, Vec3 weight, float roulette,
-                                          const ShareAt& shareAt) {
+    static RAYLOOM_HD Connection connect(const SurfacePoint::Shape& shape, const Bsdf& bsdf,
+                                         const LightSampler::Arrival& arrival, Vec3 weight, float roulette,
+                                         const ShareAt& shareAt) {
         if (!arrival.isLit()) return {};
         const Incident& light = arrival.light;
         const BsdfValue response = bsdf.evaluate(light.direction);
@@ -165,8 +165,8 @@ struct PathTracer {
                  arrival.links.shadowing == LinkGroup::Nothing ? -1 : light.distance * kShadowReach}};
     }
 
-    static HOST_DEVICE void continuePath(Bounce& bounce, const BsdfSample& sample, const SurfacePoint::Shape& shape,
-                                         const PathState& state, uint32_t depth, float roulette) {
+    static RAYLOOM_HD void continuePath(Bounce& bounce, const BsdfSample& sample, const SurfacePoint::Shape& shape,
+                                        const PathState& state, uint32_t depth, float roulette) {
         // Paths play roulette to stay at this throughput. Error times rays was least here, and 30% more at 1.
         constexpr float kLeastWorth = 0.25F;
         // Light trapped in glass loses nothing, and has to be ended all the same.

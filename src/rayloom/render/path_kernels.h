@@ -8,7 +8,7 @@
 
 namespace rayloom {
 
-HOST_DEVICE void addEmitted(Vec4& sum, const Bounce& bounce, const Hit& hit, uint32_t depth) {
+RAYLOOM_HD void addEmitted(Vec4& sum, const Bounce& bounce, const Hit& hit, uint32_t depth) {
     if (depth == 0) {
         sum = Vec4::from(bounce.emitted, hit.found() ? 1 : 0);
     } else if (bounce.emitted != Vec3{}) {
@@ -20,7 +20,7 @@ struct StartPaths {
     PathTracer tracer;
     RayQueue<PathState> queue;
 
-    HOST_DEVICE void operator()(uint32_t path) const {
+    RAYLOOM_HD void operator()(uint32_t path) const {
         if (path == 0) *queue.size = tracer.wave.size();
         queue.rays[path] = tracer.cameraRay(path);
         queue.payloads[path] = PathTracer::startPath(path);
@@ -35,10 +35,10 @@ template <bool Filters> struct ExtendJob {
     RayQueue<PathState> queue;
     Hit* hits;
 
-    HOST_DEVICE uint32_t count() const { return *queue.size; }
-    HOST_DEVICE Ray ray(uint32_t i) const { return bvh::loadRecord(queue.rays + i); }
-    HOST_DEVICE bool accepts(uint32_t /*i*/, const Hit& hit) const { return stopsRay(scene, hit); }
-    HOST_DEVICE void finish(uint32_t i, const Hit& hit) const { hits[i] = hit; }
+    RAYLOOM_HD uint32_t count() const { return *queue.size; }
+    RAYLOOM_HD Ray ray(uint32_t i) const { return bvh::loadRecord(queue.rays + i); }
+    RAYLOOM_HD bool accepts(uint32_t /*i*/, const Hit& hit) const { return stopsRay(scene, hit); }
+    RAYLOOM_HD void finish(uint32_t i, const Hit& hit) const { hits[i] = hit; }
 };
 
 struct ShadeHits {
@@ -55,7 +55,7 @@ struct ShadeHits {
     uint64_t* sizes;
     Vec4* sums;
 
-    HOST_DEVICE void operator()(uint32_t first) const {
+    RAYLOOM_HD void operator()(uint32_t first) const {
         if (first >= *queue.size) return;
         PerLane<Bounce> bounces;
         const uint32_t continuing = lanes::ballot([&](uint32_t lane) {
@@ -95,11 +95,11 @@ struct FinishPaths {
     /// How many threads are launched.
     uint32_t stride;
 
-    HOST_DEVICE void operator()(uint32_t i) const {
+    RAYLOOM_HD void operator()(uint32_t i) const {
         for (; i < *queue.size; i += stride) atomic::add(*laterRays, finish(queue.rays[i], queue.payloads[i]));
     }
 
-    HOST_DEVICE uint32_t finish(Ray ray, PathState state) const {
+    RAYLOOM_HD uint32_t finish(Ray ray, PathState state) const {
         Vec4& sum = sums[state.path];
         const auto stops = [&](const Hit& hit) { return stopsRay(tracer.scene, hit); };
         for (uint32_t depth = firstDepth, rays = 0;; ++depth, ++rays) {

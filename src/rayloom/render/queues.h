@@ -31,6 +31,6 @@ struct ShadowPayload {
 };
 
 /// Each path sums its light in a place of its own, with its coverage in `w`, so no order of paths changes the sum.
-HOST_DEVICE void addLight(Vec4& sum, Vec3 radiance) { sum = sum + Vec4::from(radiance, 0); }
+RAYLOOM_HD void addLight(Vec4& sum, Vec3 radiance) { sum = sum + Vec4::from(radiance, 0); }
 
 }  // namespace rayloom

@@ -21,7 +21,7 @@ struct Site {
     /// How many samples the reservoir counts as. 0 where nothing is hit.
     uint8_t confidence = 0;
 
-    static HOST_DEVICE Site of(const Receiver& receiver, ObjectId object, const BsdfSummary& bsdf, Vec3 out) {
+    static RAYLOOM_HD Site of(const Receiver& receiver, ObjectId object, const BsdfSummary& bsdf, Vec3 out) {
         // A sharper lobe would be lost in the rounding of the directions.
         constexpr float kLeastAlpha = 0.03F;
         return {receiver,
@@ -35,7 +35,7 @@ struct Site {
     }
 
     /// What samples are drawn in proportion to. It is above 0 wherever any light could be scattered.
-    HOST_DEVICE float target(const LightSampler::Arrival& arrival) const {
+    RAYLOOM_HD float target(const LightSampler::Arrival& arrival) const {
         constexpr float kLeastResponse = 0.002F;
         const Vec3 in = arrival.light.direction;
         if (!arrival.isLit() || dot(in, receiver.normal()) < -ByteDirection::kError) return 0;
@@ -52,7 +52,7 @@ struct Site {
     }
 
     /// Whether a point lies at this one's depth, as measured along the normal, and faces the same way.
-    HOST_DEVICE bool matches(Vec3 position, Vec3 normal, float depthTolerance, float leastCosine) const {
+    RAYLOOM_HD bool matches(Vec3 position, Vec3 normal, float depthTolerance, float leastCosine) const {
         return confidence > 0 && std::fabs(dot(position - receiver.position, normal)) <= depthTolerance &&
                dot(normal, receiver.reception.normal.get()) >= leastCosine;
     }
@@ -71,10 +71,10 @@ static_assert(sizeof(Reservoir) == 64);
 /// Keeps one of the points that it is offered, by their targets times their weights.
 class Selection {
 public:
-    HOST_DEVICE explicit Selection(const Site& site) : chosen_{.site = site} {}
+    RAYLOOM_HD explicit Selection(const Site& site) : chosen_{.site = site} {}
 
     /// `weight` includes the point's share among the ways in which it could have been offered.
-    HOST_DEVICE void offer(const LightPoint& point, float target, float weight, float u) {
+    RAYLOOM_HD void offer(const LightPoint& point, float target, float weight, float u) {
         const float worth = target * weight;
         if (!(worth > 0 && worth < kInfinity)) return;
         total_ += worth;
@@ -83,7 +83,7 @@ public:
         chosen_.target = target;
     }
 
-    HOST_DEVICE Reservoir result() const {
+    RAYLOOM_HD Reservoir result() const {
         Reservoir reservoir = chosen_;
         reservoir.weight = reservoir.point.exists() ? total_ / reservoir.target : 0;
         return reservoir;
@@ -95,6 +95,6 @@ private:
 };
 
 /// The balance heuristic.
-HOST_DEVICE float shareOf(float own, float other) { return own > 0 ? own / (own + other) : 0; }
+RAYLOOM_HD float shareOf(float own, float other) { return own > 0 ? own / (own + other) : 0; }
 
 }  // namespace rayloom

@@ -10,7 +10,7 @@ struct Restir::Buffers {
     Buffer<Reservoir> current, previous;
 };
 
-Restir::Restir(const Scene& scene, uint32_t pixelCount)
+Restir::Restir(const SceneStore& scene, uint32_t pixelCount)
     : scene_(&scene), reservoirs_(new Buffers{{scene.device(), pixelCount}, {scene.device(), pixelCount}}) {}
 
 Restir::~Restir() = default;

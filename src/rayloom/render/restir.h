@@ -1,7 +1,7 @@
 #pragma once
 
 #include "rayloom/render/camera.h"
-#include "rayloom/scene/scene.h"
+#include "rayloom/scene/scene_store.h"
 
 namespace rayloom {
 
@@ -11,7 +11,7 @@ struct Reservoir;
 /// The direct light at first hits, and what is kept of it from one pass over the picture to the next.
 class Restir {
 public:
-    Restir(const Scene& scene, uint32_t pixelCount);
+    Restir(const SceneStore& scene, uint32_t pixelCount);
     ~Restir();
 
     /// Adds to the sums of a wave of one sample. `waveSize` points to its size on the device.
@@ -26,7 +26,7 @@ public:
 private:
     struct Buffers;
 
-    const Scene* scene_;
+    const SceneStore* scene_;
     std::unique_ptr<Buffers> reservoirs_;
     uint32_t passes_ = 0;
 

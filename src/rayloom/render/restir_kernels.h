@@ -15,11 +15,11 @@ struct FirstHits {
     /// Counts passes over the picture. Unlike the samples, it goes on from one frame to the next.
     uint32_t pass;
 
-    HOST_DEVICE uint32_t streamFor(uint32_t path, uint32_t step) const {
+    RAYLOOM_HD uint32_t streamFor(uint32_t path, uint32_t step) const {
         return hash(hash(hash(tracer.settings.seed, tracer.wave.pixelOf(path)), step), kNone);
     }
 
-    HOST_DEVICE Bsdf bsdfOf(uint32_t path, const SurfacePoint& point, const SurfacePoint::Shape& shape) const {
+    RAYLOOM_HD Bsdf bsdfOf(uint32_t path, const SurfacePoint& point, const SurfacePoint::Shape& shape) const {
         return bsdfAt(point, shape, tracer.albedo, rays[path].direction,
                       tracer.coneWidthAt(hits[path].t, PathTracer::startPath(path), 0));
     }
@@ -45,12 +45,12 @@ struct ResampleInTime {
     History history;
     Reservoir* reservoirs;
 
-    HOST_DEVICE void operator()(uint32_t path) const {
+    RAYLOOM_HD void operator()(uint32_t path) const {
         const PathTracer& tracer = first.tracer;
         reservoirs[tracer.wave.pixelOf(path)] = first.hits[path].found() ? resample(path) : Reservoir{};
     }
 
-    HOST_DEVICE Reservoir resample(uint32_t path) const {
+    RAYLOOM_HD Reservoir resample(uint32_t path) const {
         const PathTracer& tracer = first.tracer;
         const Hit hit = first.hits[path];
         const Vec3 out = -first.rays[path].direction;
@@ -76,7 +76,7 @@ struct ResampleInTime {
     }
 
     /// The pixel that showed this point, or `kNone`.
-    HOST_DEVICE uint32_t reproject(const SurfacePoint& point, const Hit& hit, bool seenFromFront) const {
+    RAYLOOM_HD uint32_t reproject(const SurfacePoint& point, const Hit& hit, bool seenFromFront) const {
         constexpr float kDepthTolerance = 0.02F;
         constexpr float kLeastCosine = 0.8F;
         if (history.reservoirs == nullptr) return kNone;
@@ -97,7 +97,7 @@ struct ResampleInTime {
     }
 
     /// With `second`, the next nearest.
-    static HOST_DEVICE uint32_t nearCell(float position, uint32_t count, bool second) {
+    static RAYLOOM_HD uint32_t nearCell(float position, uint32_t count, bool second) {
         const uint32_t half = cellOf(position, 2 * count);
         if (!second) return half / 2;
         return half % 2 == 1 ? min(half / 2 + 1, count - 1) : max(half / 2, 1U) - 1;
@@ -105,7 +105,7 @@ struct ResampleInTime {
 
     /// Each of the two points is weighed both here and there, with the lights as they are or were. So a light that is
     /// new, or has only now come into reach, is left wholly to the new samples.
-    HOST_DEVICE Reservoir combine(const Reservoir& fresh, const Reservoir& past, float u) const {
+    RAYLOOM_HD Reservoir combine(const Reservoir& fresh, const Reservoir& past, float u) const {
         const PathTracer& tracer = first.tracer;
         const SourcesView& sources = tracer.scene.lights.sources;
         const LightSampler pastLights(tracer.scene, history.sources, tracer.settings.picking);
@@ -124,7 +124,7 @@ struct ResampleInTime {
         return both.result();
     }
 
-    HOST_DEVICE LightPoint renumber(LightPoint point, const SourcesView& from, const SourcesView& to) const {
+    RAYLOOM_HD LightPoint renumber(LightPoint point, const SourcesView& from, const SourcesView& to) const {
         if (!point.exists() || point.isEnvironment()) return history.sameEnvironments ? point : LightPoint{};
         point.light = from.numberIn(to, point.light);
         return point;
@@ -142,7 +142,7 @@ struct ReuseNeighbors {
     /// One run of the wave's size for each neighbour, and one for the pixels' own points.
     RayQueue<ShadowPayload> shadows;
 
-    HOST_DEVICE void operator()(uint32_t path) const {
+    RAYLOOM_HD void operator()(uint32_t path) const {
         const PathTracer& tracer = first.tracer;
         const uint32_t neighbors = tracer.settings.reuse.neighbors;
         const auto write = [&](uint32_t slot, const Connection& direct) {
@@ -192,10 +192,10 @@ struct ReuseNeighbors {
     }
 
     /// A long history makes a reservoir's point better, but it is still one point.
-    static HOST_DEVICE float say(const Site& site) { return min<float>(site.confidence, 6.0F); }
+    static RAYLOOM_HD float say(const Site& site) { return min<float>(site.confidence, 6.0F); }
 
     /// A pixel of the wave that shows a like surface, or `kNone`. Each try looks less far.
-    HOST_DEVICE uint32_t findNeighbor(uint32_t pixel, const Site& site, float distance, uint32_t bits) const {
+    RAYLOOM_HD uint32_t findNeighbor(uint32_t pixel, const Site& site, float distance, uint32_t bits) const {
         constexpr float kDepthTolerance = 0.05F;
         constexpr float kLeastCosine = 0.5F;
         constexpr uint32_t kTries = 3;

@@ -1,19 +1,23 @@
 #include "rayloom/render/settings.h"
 
-#include <fmt/format.h>
-
 #include "rayloom/device/error.h"
 
 namespace rayloom {
 
+RenderMode modeNamed(const std::string& name) {
+    if (const auto mode = kModeNames.find(name); mode != kModeNames.end()) return mode->second;
+    std::string names;
+    for (const auto& [known, mode] : kModeNames) names += (names.empty() ? "" : ", ") + known;
+    throw BadArgument("the mode is '{}', not one of {}", name, names);
+}
+
 void RenderSettings::validate() const {
     if (min(width, height) < 1 || max(width, height) > kMostPixelsASide || uint64_t{width} * height > kMostPixels) {
-        throw Error(fmt::format("cannot render {}x{} pixels: each side must be 1 to {}, and the whole at most {}",
-                                width, height, kMostPixelsASide, kMostPixels));
+        throw BadArgument("cannot render {}x{} pixels: each side must be 1 to {}, and the whole at most {}", width,
+                          height, kMostPixelsASide, kMostPixels);
     }
     if (reuse.candidates == 0 || reuse.neighbors > Reuse::kMostNeighbors)
-        throw Error(
-            fmt::format("ReSTIR takes at least one candidate, and at most {} neighbours", Reuse::kMostNeighbors));
+        throw Error("ReSTIR takes at least one candidate, and at most {} neighbours", Reuse::kMostNeighbors);
 }
 
 }  // namespace rayloom

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <map>
+#include <string>
+
 #include "rayloom/math/scalar.h"
 
 namespace rayloom {
@@ -9,6 +12,11 @@ enum class RenderMode : uint8_t {
     /// The direct light at first hits is resampled from earlier samples and nearby pixels.
     Restir,
 };
+
+inline const std::map<std::string, RenderMode> kModeNames{{"path", RenderMode::Path}, {"restir", RenderMode::Restir}};
+
+/// Throws if there is no such mode.
+RenderMode modeNamed(const std::string& name);
 
 /// Among the lights that have a place. `Uniform` is the baseline that the tree is measured against.
 enum class LightPicking : uint8_t { Tree, Uniform };
@@ -38,6 +46,8 @@ struct RenderSettings {
     /// 1 is direct light only.
     uint32_t bounces = kUnlimitedBounces;
     uint32_t seed = 0;
+    /// Pictures that take different runs of samples add up to the one that takes them all.
+    uint32_t firstSample = 0;
     RenderMode mode = RenderMode::Path;
     LightPicking picking = LightPicking::Tree;
     Reuse reuse;

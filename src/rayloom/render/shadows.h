@@ -24,15 +24,15 @@ template <bool SecondPass> struct ShadowJob {
     uint32_t* doubtful;
     uint32_t* doubtfulCount;
 
-    HOST_DEVICE uint32_t count() const { return SecondPass ? *doubtfulCount : *queue.size; }
-    HOST_DEVICE uint32_t place(uint32_t i) const { return SecondPass ? doubtful[i] : i; }
-    HOST_DEVICE Ray ray(uint32_t i) const { return bvh::loadRecord(queue.rays + place(i)); }
+    RAYLOOM_HD uint32_t count() const { return SecondPass ? *doubtfulCount : *queue.size; }
+    RAYLOOM_HD uint32_t place(uint32_t i) const { return SecondPass ? doubtful[i] : i; }
+    RAYLOOM_HD Ray ray(uint32_t i) const { return bvh::loadRecord(queue.rays + place(i)); }
 
-    HOST_DEVICE bool accepts(uint32_t i, const Hit& hit) const {
+    RAYLOOM_HD bool accepts(uint32_t i, const Hit& hit) const {
         return castsShadow(scene, albedo, ray(i), hit, queue.payloads[place(i)].shadowing);
     }
 
-    HOST_DEVICE void finish(uint32_t i, const Hit& hit) const {
+    RAYLOOM_HD void finish(uint32_t i, const Hit& hit) const {
         const ShadowPayload& payload = queue.payloads[place(i)];
         if (!hit.found()) return addLight(sums[payload.path], payload.radiance);
         if (!SecondPass && scene.filtersShadows &&

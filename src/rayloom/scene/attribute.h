@@ -1,10 +1,10 @@
 // Named values on a mesh or on instances: normals, texture coordinates, colours.
 #pragma once
 
-#include <string_view>
+#include <string>
 #include <vector>
 
-#include "rayloom/device/arena.h"
+#include "rayloom/math/range.h"
 #include "rayloom/math/vector.h"
 
 namespace rayloom {
@@ -39,28 +39,5 @@ struct alignas(16) AttributeRecord {
     uint8_t components;
 };
 static_assert(sizeof(AttributeRecord) == 16);
-
-/// Lists of attributes on the device.
-class AttributeStore {
-public:
-    explicit AttributeStore(Device& device) : records_(device, "attributes"), values_(device, "attribute values") {}
-
-    /// What `remove` needs to free a list.
-    struct Handle {
-        Range records, values;
-    };
-
-    Handle add(std::span<const Attribute> attributes);
-    void remove(const Handle& handle);
-    void flush();
-
-    const AttributeRecord* records() const { return records_.data(); }
-    const float* values() const { return values_.data(); }
-    size_t bytes() const { return records_.bytes() + values_.bytes(); }
-
-private:
-    Arena<AttributeRecord> records_;
-    Arena<float> values_;
-};
 
 }  // namespace rayloom

@@ -13,12 +13,12 @@ struct Distribution {
     /// One more than there are entries; empty if no entry has any weight.
     std::span<const uint32_t> starts;
 
-    HOST_DEVICE bool isEmpty() const { return starts.empty(); }
-    HOST_DEVICE float chance(uint32_t index) const {
+    RAYLOOM_HD bool isEmpty() const { return starts.empty(); }
+    RAYLOOM_HD float chance(uint32_t index) const {
         return static_cast<float>(starts[index + 1] - starts[index]) * 0x1p-31F;
     }
 
-    HOST_DEVICE uint32_t pick(uint32_t randomBits) const {
+    RAYLOOM_HD uint32_t pick(uint32_t randomBits) const {
         return findInterval(static_cast<uint32_t>(starts.size()) - 1, randomBits >> 1,
                             [&](uint32_t index) { return starts[index]; });
     }

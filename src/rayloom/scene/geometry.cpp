@@ -5,10 +5,6 @@
 namespace rayloom {
 namespace {
 
-bool isInvertible(const AffineD& transform) {
-    return transform.as<float>().isFinite() && transform.inverse().as<float>().isFinite();
-}
-
 /// Rounding to world space costs a small mesh far from the origin the bits that it has in its own space.
 bool keepsPrecision(const Affine& transform, const Box& bounds) {
     constexpr float kMostLoss = 4096;
@@ -26,6 +22,7 @@ Geometry::Geometry(Device& device, Materials& materials, AttributeStore& attribu
       sources_(device, "triangles"),
       meshRecords_(device),
       objectRecords_(device),
+      bakedTransforms_(device),
       trees_(device) {}
 
 MeshId Geometry::addMesh(Mesh mesh) {
@@ -42,6 +39,7 @@ MeshId Geometry::addMesh(Mesh mesh) {
 void Geometry::setMesh(MeshId id, Mesh mesh) {
     MeshEntry& entry = meshes_[id];
     mesh.validate();
+    readBackTransforms();
     MeshEntry fresh;
     try {
         fresh.points = points_.add(mesh.points);
@@ -58,6 +56,7 @@ void Geometry::setMesh(MeshId id, Mesh mesh) {
                                       .tree = bvh::treeOf(indexOf(id)),
                                       .attributes = fresh.attributes.records,
                                       .version = ++lastVersion_};
+    bakedTransforms_.edit(indexOf(id)) = fresh.baked;
     fresh.bounds = mesh.bounds();
     fresh.mesh = std::move(mesh);
     fresh.users = std::move(entry.users);
@@ -72,12 +71,17 @@ void Geometry::setMesh(MeshId id, Mesh mesh) {
 
 void Geometry::setPoints(MeshId id, std::vector<Vec3> points) {
     MeshEntry& entry = meshes_[id];
-    if (points.size() != entry.mesh.points.size()) {
-        throw Error(fmt::format("mesh {} has {} points, not {}", indexOf(id), entry.mesh.points.size(), points.size()));
-    }
+    notePoints(id, points.size());
     points_.upload(points, entry.points.first);
     entry.mesh.points = std::move(points);
     entry.bounds = entry.mesh.bounds();
+    entry.pointsOnDevice = false;
+}
+
+void Geometry::notePoints(MeshId id, size_t count) {
+    const MeshEntry& entry = meshes_[id];
+    if (count != entry.points.count)
+        throw BadArgument("points has {} rows, but mesh {} has {} points", count, indexOf(id), entry.points.count);
     trees_.refitMesh(indexOf(id));
     for (const ObjectId user : entry.users) noteChange(object(user));
     changes_.any = true;
@@ -93,7 +97,7 @@ void Geometry::setAttributes(MeshId id, std::span<const Attribute> attributes) {
 
 void Geometry::removeMesh(MeshId id) {
     if (const size_t users = meshes_[id].users.size(); users > 0)
-        throw Error(fmt::format("mesh {} is still used by {} objects", indexOf(id), users));
+        throw Error("mesh {} is still used by {} objects", indexOf(id), users);
     trees_.removeMesh(indexOf(id));
     releaseArrays(meshes_[id]);
     meshes_.remove(id);
@@ -118,6 +122,7 @@ ObjectId Geometry::addObject(const Object& object) {
 }
 
 void Geometry::setObject(ObjectId id, const Object& object) {
+    readBackTransforms();
     ObjectEntry& entry = objects_[id];
     meshes_.require(object.mesh);
     if (object.appearance == AppearanceId::None && defaultAppearance_ == AppearanceId::None) {
@@ -136,11 +141,13 @@ void Geometry::setObject(ObjectId id, const Object& object) {
 }
 
 void Geometry::setTransform(ObjectId id, const AffineD& transform) {
+    readBackTransforms();
     objects_[id].object.transform = transform;
     touch(id);
 }
 
 void Geometry::removeObject(ObjectId id) {
+    readBackTransforms();
     noteChange(object(id));
     detach(id);
     objects_.remove(id);
@@ -184,13 +191,14 @@ bool Geometry::isPresent(const Object& object) const {
 
 // A mesh with one user gets its tree in world space. Until that object moves, rays reach it without a
 // transform; from then on it is an ordinary instance of the same tree.
-void Geometry::chooseTreeSpace(MeshEntry& entry) {
+void Geometry::chooseTreeSpace(MeshId id) {
+    MeshEntry& entry = meshes_[id];
     if (entry.users.size() != 1) return;
     const AffineD& transform = object(entry.users.front()).transform;
     const Affine rounded = transform.as<float>();
     if (!isInvertible(rounded.as<double>()) || !keepsPrecision(rounded, entry.bounds)) return;
     entry.owner = entry.users.front();
-    entry.baked = rounded;
+    bakedTransforms_.edit(indexOf(id)) = entry.baked = rounded;
 }
 
 void Geometry::place(ObjectId id) {
@@ -201,14 +209,15 @@ void Geometry::place(ObjectId id) {
     findClosure(placed);
     if (!isPresent(placed)) return trees_.setInstance(id, bvh::Placement::Absent);
     if (entry.owner == id && entry.baked == rounded)
-        return trees_.setInstance(id, bvh::Placement::InPlace, indexOf(placed.mesh));
+        return trees_.setInstance(id, bvh::Placement::InPlace, indexOf(placed.mesh), Affine::identity(), placed.mask);
     trees_.setInstance(id, bvh::Placement::Transformed, indexOf(placed.mesh),
-                       (entry.baked.as<double>() * placed.transform.inverse()).as<float>());
+                       worldToTree(entry.baked, placed.transform), placed.mask);
 }
 
 void Geometry::findClosure(const Object& object) {
     MeshEntry& entry = meshes_[object.mesh];
     if (!materials_->appearance(object.appearance).transmits || std::exchange(entry.closureKnown, true)) return;
+    readBackPoints(entry);
     meshRecords_.edit(indexOf(object.mesh)).closedSubsets = entry.mesh.closedSubsets();
 }
 
@@ -219,19 +228,23 @@ bvh::MeshSource Geometry::sourceOf(MeshId id) const {
             entry.owner};
 }
 
-Changes Geometry::commit(bool transmittersChanged) {
-    if (transmittersChanged) objects_.forEach([&](ObjectId, const ObjectEntry& entry) { findClosure(entry.object); });
+void Geometry::placeEdits() {
     for (const MeshId id : std::exchange(newMeshes_, {})) {
-        if (meshes_.contains(id)) chooseTreeSpace(meshes_[id]);
+        if (meshes_.contains(id)) chooseTreeSpace(id);
     }
     for (const ObjectId id : std::exchange(dirtyObjects_, {})) {
         if (objects_.contains(id) && std::exchange(objects_[id].dirty, false)) place(id);
     }
+    objectRecords_.upload();
+}
+
+Changes Geometry::commit(bool transmittersChanged) {
+    if (transmittersChanged) objects_.forEach([&](ObjectId, const ObjectEntry& entry) { findClosure(entry.object); });
+    placeEdits();
     points_.flush();
     triangles_.flush();
     sources_.flush();
     meshRecords_.upload();
-    objectRecords_.upload();
     do {
         updateTrees();
     } while (trees_.settle());
@@ -274,7 +287,8 @@ GeometryView Geometry::view() const {
 }
 
 size_t Geometry::bytes() const {
-    return points_.bytes() + triangles_.bytes() + sources_.bytes() + meshRecords_.bytes() + objectRecords_.bytes();
+    return points_.bytes() + triangles_.bytes() + sources_.bytes() + meshRecords_.bytes() + objectRecords_.bytes() +
+           bakedTransforms_.bytes() + movedTransforms_.bytes();
 }
 
 }  // namespace rayloom

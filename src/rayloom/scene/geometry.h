@@ -18,6 +18,8 @@ struct Object {
     /// Its place among its prim's instances.
     uint32_t instance = 0;
     Membership links = Membership::None;
+    /// See `bvh::Instance`.
+    uint32_t mask = kNone;
 
     bool operator==(const Object&) const = default;
 };
@@ -51,6 +53,15 @@ struct Positions {
     GeometryView view() const { return {objects.span(), meshes.data(), points.data()}; }
 };
 
+RAYLOOM_HD bool isInvertible(const AffineD& transform) {
+    return transform.as<float>().isFinite() && transform.inverse().as<float>().isFinite();
+}
+
+/// For an object whose mesh's tree has `baked` built into it.
+RAYLOOM_HD Affine worldToTree(const Affine& baked, const AffineD& transform) {
+    return (baked.as<double>() * transform.inverse()).as<float>();
+}
+
 /// A scene's meshes and objects, and the trees over them.
 class Geometry {
 public:
@@ -72,9 +83,19 @@ public:
     void setTransform(ObjectId id, const AffineD& transform);
     void removeObject(ObjectId id);
 
+    // The same edits from device memory, which stay there. The host's side of this class lags behind them until
+    // `readBack`, which other edits call as needed.
+    void setPointsOnDevice(MeshId id, std::span<const Vec3> points);
+    /// Of two transforms for one object, the later counts.
+    void setTransformsOnDevice(std::span<const ObjectId> ids, const AffineD* transforms);
+    void readBack();
+    /// `object`, with any move on the device read back.
+    const Object& currentObject(ObjectId id) { return readBackTransforms(), object(id); }
+
     void setBuildOptions(const BuildOptions& options);
 
-    /// `Scene::commit` calls this. With `transmittersChanged`, any mesh may newly be one that light passes through.
+    /// `SceneStore::commit` calls this. With `transmittersChanged`, any mesh may newly be one that light passes
+    /// through.
     Changes commit(bool transmittersChanged);
 
     /// As of the last commit.
@@ -116,6 +137,7 @@ private:
         ObjectId owner = ObjectId::None;
         Affine baked = Affine::identity();
         bool closureKnown = false;
+        bool pointsOnDevice = false;
     };
 
     struct ObjectEntry {
@@ -123,6 +145,8 @@ private:
         /// Its index in its mesh's `users`.
         uint32_t userIndex = 0;
         bool dirty = false;
+        /// The last batch that moved it on the device since `readBack`, or 0.
+        uint64_t batch = 0;
     };
 
     void releaseArrays(const MeshEntry& entry);
@@ -131,8 +155,12 @@ private:
     void touch(ObjectId id);
     void noteChange(const Object& object);
     bool isPresent(const Object& object) const;
-    void chooseTreeSpace(MeshEntry& entry);
+    void chooseTreeSpace(MeshId id);
     void place(ObjectId id);
+    void placeEdits();
+    void notePoints(MeshId id, size_t count);
+    void readBackPoints(MeshEntry& entry);
+    void readBackTransforms();
     void findClosure(const Object& object);
     bvh::MeshSource sourceOf(MeshId id) const;
 
@@ -147,10 +175,15 @@ private:
     Arena<TriangleSource> sources_;
     Table<MeshRecord> meshRecords_;
     Table<ObjectRecord> objectRecords_;
+    /// By mesh: `MeshEntry::baked`.
+    Table<Affine> bakedTransforms_;
     bvh::Trees trees_;
 
     std::vector<MeshId> newMeshes_;
     std::vector<ObjectId> dirtyObjects_;
+    /// By object id, for those that a batch has moved.
+    Buffer<AffineD> movedTransforms_;
+    uint64_t lastBatch_ = 0;
     Changes changes_{.any = true};
     uint32_t lastVersion_ = 0;
 };

@@ -14,14 +14,14 @@ struct GatherGlowingTriangles {
     LightBounds* bounds;
     uint32_t* litCount;
 
-    HOST_DEVICE void operator()(uint32_t first) const {
+    RAYLOOM_HD void operator()(uint32_t first) const {
         const uint32_t lit =
             lanes::ballot([&](uint32_t lane) { return first + lane < triangles.size() && gather(first + lane); });
         lanes::add(*litCount, countBits(lit));
     }
 
     /// Returns whether it gives light.
-    HOST_DEVICE bool gather(uint32_t i) const {
+    RAYLOOM_HD bool gather(uint32_t i) const {
         const uint32_t object = findInterval(static_cast<uint32_t>(firstTriangleOf.size()) - 1, i,
                                              [&](uint32_t each) { return firstTriangleOf[each]; });
         const Hit corner{0, {}, ObjectId{object}, i - firstTriangleOf[object]};
@@ -45,7 +45,7 @@ struct GatherGlowingTriangles {
     }
 
     /// From a few points, and a little for what they miss.
-    HOST_DEVICE Vec3 guessRadiance(Hit hit, const Material& material) const {
+    RAYLOOM_HD Vec3 guessRadiance(Hit hit, const Material& material) const {
         constexpr uint32_t kPoints = 8;
         constexpr float kUnseen = 1.0F / 64;
         const InputMap& map = material.map(Input::Emissive);

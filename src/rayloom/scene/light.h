@@ -1,16 +1,21 @@
-// Analytic lights and environments: as they are described, and as kernels read them.
+// Analytic lights and environments, as they are described.
 #pragma once
 
 #include "rayloom/math/affine.h"
-#include "rayloom/scene/distribution.h"
-#include "rayloom/scene/light_tree.h"
-#include "rayloom/scene/links.h"
-#include "rayloom/scene/texture.h"
+#include "rayloom/scene/ids.h"
 
 namespace rayloom {
 
-enum class LightId : uint32_t {};
-enum class EnvironmentId : uint32_t {};
+/// The caller numbers groups as it likes.
+enum class LinkGroup : uint32_t { Everything = kNone, Nothing = kNone - 1 };
+
+/// Which objects a light falls on, and which cast its shadows.
+struct LightLinks {
+    LinkGroup lit = LinkGroup::Everything;
+    LinkGroup shadowing = LinkGroup::Everything;
+
+    bool operator==(const LightLinks&) const = default;
+};
 
 /// Switches over this have no default, so a kind that one of them misses does not compile.
 enum class LightKind : uint8_t { Point, Sphere, Distant, Rect, Disk, Cylinder };
@@ -44,32 +49,6 @@ struct Light {
     LightLinks links;
 };
 
-/// In its own space, every shape spans -1 to 1.
-struct alignas(16) LightRecord {
-    Affine toWorld;
-    Affine toLight;
-    /// For a point, intensity. For a distant light of no size, irradiance.
-    Vec3 radiance;
-    /// For a distant light, 1 - cos(half its diameter).
-    float coneHeight;
-    /// With its angle in radians.
-    Shaping shaping;
-    TextureId texture;
-    LightLinks links;
-    LightKind kind;
-};
-static_assert(sizeof(LightRecord) == 160);
-
-struct FlatLight {
-    LightRecord record{};
-    /// These are empty for a distant light.
-    Box box = Box::empty();
-    LightBounds bounds;
-};
-
-/// A black point with no box if the light gives none: black itself, of no size, or with a singular transform.
-FlatLight flatten(const Light& light);
-
 /// Light from all directions: a latitude-longitude map with its poles on Y and its centre at +Z.
 struct Environment {
     AffineD transform = AffineD::identity();
@@ -78,19 +57,8 @@ struct Environment {
     TextureId texture = TextureId::None;
     LightLinks links;
     bool cameraVisible = true;
-};
 
-struct alignas(16) EnvironmentRecord {
-    Affine toWorld;
-    Affine toLight;
-    Vec3 radiance;
-    TextureId texture;
-    /// Over a grid of cells in the map, from the bottom row. Empty without a texture.
-    Distribution cells;
-    uint32_t columns, rows;
-    LightLinks links;
-    bool cameraVisible;
+    bool operator==(const Environment&) const = default;
 };
-static_assert(sizeof(EnvironmentRecord) == 160);
 
 }  // namespace rayloom

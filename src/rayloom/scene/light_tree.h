@@ -17,7 +17,7 @@ struct EmissionCone {
     bool twoSided = false;
 };
 
-HOST_DEVICE EmissionCone merge(EmissionCone a, EmissionCone b) {
+RAYLOOM_HD EmissionCone merge(EmissionCone a, EmissionCone b) {
     swapIf(b.spread > a.spread, a, b);
     a.twoSided |= b.twoSided;
     a.cosFalloff = min(a.cosFalloff, b.cosFalloff);
@@ -38,7 +38,7 @@ public:
     LightBounds() = default;
 
     /// `intensity` is towards the brightest direction.
-    HOST_DEVICE LightBounds(const Box& box, float intensity, const EmissionCone& cone)
+    RAYLOOM_HD LightBounds(const Box& box, float intensity, const EmissionCone& cone)
         : center_(box.center()),
           signedRadius_(Coarse::awayFromZero((cone.twoSided ? -0.5F : 0.5F) * length(box.extent()))),
           intensity_(Coarse::awayFromZero(min(kMostIntensity, intensity))),
@@ -47,16 +47,16 @@ public:
           sinSpread_(Coarse::nearest(std::fabs(std::sin(cone.spread)))),
           cosFalloff_(Coarse::nearest(cone.cosFalloff)) {}
 
-    HOST_DEVICE float intensity() const { return intensity_.get(); }
+    RAYLOOM_HD float intensity() const { return intensity_.get(); }
 
     /// Widened by what the rounding may have cost.
-    HOST_DEVICE EmissionCone cone() const {
+    RAYLOOM_HD EmissionCone cone() const {
         return {normalize(axis_.get()), min(kPi, std::atan2(sinSpread_.get(), cosSpread_.get()) + 0.008F),
                 cosFalloff_.get(), isTwoSided()};
     }
 
     /// About the irradiance at a point, and 0 only if there is none. A `normal` of zero faces every way.
-    HOST_DEVICE float importance(Vec3 point, Vec3 normal) const {
+    RAYLOOM_HD float importance(Vec3 point, Vec3 normal) const {
         // More than all the rounding of the directions.
         constexpr float kSlack = 0.02F;
         if (intensity_.bits == 0) return 0;
@@ -85,7 +85,7 @@ private:
     /// Leaves room for sums.
     static constexpr float kMostIntensity = 1e37F;
 
-    HOST_DEVICE bool isTwoSided() const { return (signedRadius_.bits >> 15) != 0; }
+    RAYLOOM_HD bool isTwoSided() const { return (signedRadius_.bits >> 15) != 0; }
 
     Vec3 center_{};
     Coarse signedRadius_{}, intensity_{};
@@ -111,7 +111,7 @@ struct LightTreeView {
         float chance = 0;
     };
 
-    HOST_DEVICE Pick pick(Vec3 point, Vec3 normal, uint32_t randomBits) const {
+    RAYLOOM_HD Pick pick(Vec3 point, Vec3 normal, uint32_t randomBits) const {
         float u = unitFloat(randomBits);
         float chance = 1;
         float staleBelow = kUsedUp;
@@ -123,7 +123,7 @@ struct LightTreeView {
             float before = 0;
             float start = 0;
             float weight = 0;
-            UNROLL
+            RAYLOOM_UNROLL
             for (int slot = 0; slot < bvh::kWidth; ++slot) {
                 if (children.weights[slot] > 0 && before <= target) {
                     start = before;
@@ -142,13 +142,13 @@ struct LightTreeView {
     }
 
     /// With which `pick` gives this light.
-    HOST_DEVICE float chance(Vec3 point, Vec3 normal, uint32_t light) const {
+    RAYLOOM_HD float chance(Vec3 point, Vec3 normal, uint32_t light) const {
         uint32_t place = lightPlaces[light];
         float product = place == kNone ? 0 : 1;
         for (; place != kNone; place = nodePlaces[place / bvh::kWidth]) {
             const Children children = weigh(place / bvh::kWidth, point, normal);
             float weight = 0;
-            UNROLL
+            RAYLOOM_UNROLL
             for (uint32_t slot = 0; slot < bvh::kWidth; ++slot)
                 weight = slot == place % bvh::kWidth ? children.weights[slot] : weight;
             if (!(weight > 0)) return 0;
@@ -167,9 +167,9 @@ private:
         float total;
     };
 
-    HOST_DEVICE Children weigh(uint32_t node, Vec3 point, Vec3 normal) const {
+    RAYLOOM_HD Children weigh(uint32_t node, Vec3 point, Vec3 normal) const {
         Children children{};
-        UNROLL
+        RAYLOOM_UNROLL
         for (int slot = 0; slot < bvh::kWidth; ++slot) {
             const LightBounds& child = bvh::loadRecord(&nodes[node].children[slot]);
             children.weights[slot] = child.importance(point, normal);
@@ -205,7 +205,7 @@ struct BoundLights {
     /// For each node, starting as zero.
     uint32_t* childrenDone;
 
-    HOST_DEVICE void operator()(uint32_t place) const {
+    RAYLOOM_HD void operator()(uint32_t place) const {
         uint32_t ref = shape.nodes[place / bvh::kWidth].children[place % bvh::kWidth];
         if (!bvh::isLeaf(ref)) return;
         LightBounds bounds;
@@ -226,7 +226,7 @@ struct BoundLights {
         }
     }
 
-    HOST_DEVICE LightBounds boundsOf(uint32_t node) const {
+    RAYLOOM_HD LightBounds boundsOf(uint32_t node) const {
         float intensity = 0;
         EmissionCone cone;
         for (const LightBounds& child : nodes[node].children) {

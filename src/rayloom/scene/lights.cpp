@@ -13,9 +13,17 @@ void Lights::requirePlainTexture(TextureId id) const {
 
 LightId Lights::add(const Light& light) {
     requirePlainTexture(light.texture);
+    const LightId id = lights_.add({});
+    set(id, light);
+    return id;
+}
+
+void Lights::set(LightId id, const Light& light) {
+    Light& stored = lights_[id];
+    requirePlainTexture(light.texture);
     textures_->hold(light.texture);
+    textures_->release(std::exchange(stored, light).texture);
     lightsChanged_ = true;
-    return lights_.add(light);
 }
 
 void Lights::remove(LightId id) {
@@ -60,11 +68,17 @@ void Lights::removeEnvironment(EnvironmentId id) {
     environmentsChanged_ = true;
 }
 
+void Lights::setFallback(const std::optional<Environment>& fallback) {
+    environmentsChanged_ |= std::exchange(fallback_, fallback) != fallback;
+}
+
 bool Lights::commit(const FlatScene& scene, const Geometry& geometry, const Materials& materials,
                     bool emittersChanged) {
     lightsChanged_ |= emittersChanged;
     const bool changed = lightsChanged_ || environmentsChanged_;
     if (lightsChanged_) commitSources(scene, geometry, materials);
+    const bool dark = fallback_ && count() + environmentCount() + emissiveTriangleCount() == 0;
+    environmentsChanged_ |= std::exchange(usesFallback_, dark) != dark;
     if (environmentsChanged_) commitEnvironments();
     lightsChanged_ = environmentsChanged_ = false;
     if (changed) {
@@ -87,14 +101,14 @@ void Lights::commitSources(const FlatScene& scene, const Geometry& geometry, con
         firstTriangleOf.resize(indexOf(id) + 1, first);
         firstTriangleOf.push_back(first + geometry.mesh(object.mesh).triangleCount());
         if (flat.size() + firstTriangleOf.back() > Sources::kMostSources)
-            throw Error(fmt::format("the scene has more than {} lights and emissive triangles", Sources::kMostSources));
+            throw Error("the scene has more than {} lights and emissive triangles", Sources::kMostSources);
     });
     sources_ = std::make_shared<Sources>(*device_, scene, flat, firstTriangleOf);
 }
 
 void Lights::commitEnvironments() {
     std::vector<EnvironmentRecord> records;
-    environments_.forEach([&](EnvironmentId, const EnvironmentEntry& entry) {
+    const auto add = [&](EnvironmentId, const EnvironmentEntry& entry) {
         const Environment& source = entry.environment;
         const EnvironmentRecord record{source.transform.as<float>(),
                                        source.transform.inverse().as<float>(),
@@ -107,13 +121,15 @@ void Lights::commitEnvironments() {
                                        source.cameraVisible};
         if (record.toLight.isFinite() && isFinite(record.radiance) && maxComponent(record.radiance) > 0)
             records.push_back(record);
-    });
+    };
+    environments_.forEach(add);
+    if (usesFallback_) add({}, {*fallback_});
     environmentRecords_ = {*device_, records};
     ++environmentVersion_;
 }
 
 bool Lights::hasVisibleEnvironment() const {
-    bool visible = false;
+    bool visible = usesFallback_ && fallback_->cameraVisible;
     environments_.forEach(
         [&](EnvironmentId, const EnvironmentEntry& entry) { visible |= entry.environment.cameraVisible; });
     return visible;

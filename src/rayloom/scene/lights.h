@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "rayloom/scene/geometry.h"
 #include "rayloom/scene/sources.h"
 
@@ -18,10 +20,16 @@ public:
 
     /// A light holds its texture.
     LightId add(const Light& light);
+    void set(LightId id, const Light& light);
     void remove(LightId id);
     EnvironmentId addEnvironment(const Environment& environment);
     void setEnvironment(EnvironmentId id, const Environment& environment);
     void removeEnvironment(EnvironmentId id);
+
+    /// What lights a scene that has no light and no emitter. At first, nothing does.
+    void setFallback(const std::optional<Environment>& fallback);
+    /// As of the last commit.
+    bool usesFallback() const { return usesFallback_; }
 
     /// Returns whether anything changed.
     bool commit(const FlatScene& scene, const Geometry& geometry, const Materials& materials, bool emittersChanged);
@@ -55,6 +63,8 @@ private:
     Textures* textures_;
     Slots<LightId, Light> lights_{"light"};
     Slots<EnvironmentId, EnvironmentEntry> environments_{"environment"};
+    std::optional<Environment> fallback_;
+    bool usesFallback_ = false;
     bool lightsChanged_ = false;
     bool environmentsChanged_ = false;
     bool hasShadowLinks_ = false;
@@ -70,7 +80,7 @@ struct WeighCells {
     uint32_t columns, rows;
     float* weights;
 
-    HOST_DEVICE void operator()(uint32_t i) const {
+    RAYLOOM_HD void operator()(uint32_t i) const {
         const uint32_t column = i % columns;
         const uint32_t row = i / columns;
         // Filtering carries a texel's light into the cells next to it, so those count it too.

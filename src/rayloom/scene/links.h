@@ -5,17 +5,15 @@
 #include <map>
 
 #include "rayloom/device/arena.h"
+#include "rayloom/scene/light.h"
 
 namespace rayloom {
-
-/// The caller numbers groups as it likes.
-enum class LinkGroup : uint32_t { Everything = kNone, Nothing = kNone - 1 };
 
 /// Stands for the groups that an object is in.
 enum class Membership : uint32_t { None = kNone };
 
 /// Each membership is a run of groups that ends in `Everything`.
-HOST_DEVICE bool isMember(const LinkGroup* runs, Membership membership, LinkGroup group) {
+RAYLOOM_HD bool isMember(const LinkGroup* runs, Membership membership, LinkGroup group) {
     if (membership == Membership::None || group == LinkGroup::Everything) return group == LinkGroup::Everything;
     const LinkGroup* own = runs + indexOf(membership);
     while (*own < group) ++own;
@@ -42,12 +40,6 @@ public:
 private:
     Arena<LinkGroup> runs_;
     std::map<std::vector<LinkGroup>, Membership> memberships_;
-};
-
-/// Which objects a light falls on, and which cast its shadows.
-struct LightLinks {
-    LinkGroup lit = LinkGroup::Everything;
-    LinkGroup shadowing = LinkGroup::Everything;
 };
 
 }  // namespace rayloom

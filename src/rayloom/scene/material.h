@@ -8,8 +8,6 @@
 
 namespace rayloom {
 
-enum class MaterialId : uint32_t { None = kNone };
-
 /// The inputs that can vary over a surface.
 enum class Input : uint8_t {
     Diffuse,
@@ -27,7 +25,7 @@ inline constexpr size_t kInputCount = static_cast<size_t>(Input::Ior) + 1;
 
 enum class Channel : uint16_t { Red, Green, Blue, Alpha, Rgb };
 
-HOST_DEVICE Vec3 select(Vec4 value, Channel channel) {
+RAYLOOM_HD Vec3 select(Vec4 value, Channel channel) {
     return channel == Channel::Rgb ? value.xyz() : Vec3::all(value[static_cast<int>(channel)]);
 }
 
@@ -47,7 +45,7 @@ struct InputMap {
     Channel channel = Channel::Rgb;
     uint32_t unused = 0;
 
-    HOST_DEVICE Vec2 transform(Vec4 st) const { return {dot(sRow, {st.x, st.y, 1}), dot(tRow, {st.x, st.y, 1})}; }
+    RAYLOOM_HD Vec2 transform(Vec4 st) const { return {dot(sRow, {st.x, st.y, 1}), dot(tRow, {st.x, st.y, 1})}; }
 };
 static_assert(sizeof(InputMap) == 80);
 
@@ -66,7 +64,7 @@ struct SurfaceInputs {
     float ior = 1.5F;
 
     /// A scalar input takes the first component.
-    HOST_DEVICE void set(Input input, Vec3 value) {
+    RAYLOOM_HD void set(Input input, Vec3 value) {
         switch (input) {
         case Input::Diffuse: diffuse = value; break;
         case Input::Emissive: emissive = value; break;
@@ -81,10 +79,10 @@ struct SurfaceInputs {
         }
     }
 
-    HOST_DEVICE bool canRefract() const { return std::fabs(ior - 1.0F) > 1e-3F; }
+    RAYLOOM_HD bool canRefract() const { return std::fabs(ior - 1.0F) > 1e-3F; }
 
     /// Within the ranges in which a surface gives back no more light than it gets.
-    HOST_DEVICE SurfaceInputs clamped() const {
+    RAYLOOM_HD SurfaceInputs clamped() const {
         const auto unit = [](Vec3 color) { return min(Vec3::all(1.0F), max(Vec3{}, color)); };
         return {unit(diffuse),      max(Vec3{}, emissive),  unit(specular),      normal,
                 saturate(metallic), saturate(roughness),    saturate(clearcoat), saturate(clearcoatRoughness),
@@ -110,22 +108,22 @@ struct alignas(16) Material {
     bool specularWorkflow = false;
     std::array<InputMap, kInputCount> maps{};
 
-    HOST_DEVICE bool isMapped(Input input) const { return (mapped >> static_cast<int>(input) & 1) != 0; }
-    HOST_DEVICE const InputMap& map(Input input) const { return maps[static_cast<size_t>(input)]; }
+    RAYLOOM_HD bool isMapped(Input input) const { return (mapped >> static_cast<int>(input) & 1) != 0; }
+    RAYLOOM_HD const InputMap& map(Input input) const { return maps[static_cast<size_t>(input)]; }
 
     void setMap(Input input, const InputMap& source) {
         maps[static_cast<size_t>(input)] = source;
         mapped |= 1U << static_cast<int>(input);
     }
 
-    HOST_DEVICE bool emits() const { return isMapped(Input::Emissive) || maxComponent(inputs.emissive) > 0; }
-    HOST_DEVICE bool isOpaque() const {
+    RAYLOOM_HD bool emits() const { return isMapped(Input::Emissive) || maxComponent(inputs.emissive) > 0; }
+    RAYLOOM_HD bool isOpaque() const {
         return !isMapped(Input::Opacity) && inputs.opacity >= max(1.0F, opacityThreshold);
     }
 
     /// Whether opacity is the chance that the surface is there at all. Without a highlight or a glow to
     /// keep, transparency is the same thing, and needs no shading.
-    HOST_DEVICE bool cutsOut() const {
+    RAYLOOM_HD bool cutsOut() const {
         const bool onlyDiffuse = inputs.ior == 1 && inputs.metallic == 0 && inputs.clearcoat == 0 &&
                                  !specularWorkflow && !emits() && !isMapped(Input::Ior) && !isMapped(Input::Metallic) &&
                                  !isMapped(Input::Clearcoat);

@@ -41,7 +41,7 @@ void Materials::setAppearance(AppearanceId id, const Appearance& appearance) {
     if (appearance.materials.empty()) throw Error("an appearance needs at least one material");
     for (const Attribute& attribute : appearance.attributes) {
         if (attribute.rate == Rate::Instance || attribute.rate == Rate::Constant) continue;
-        throw Error(fmt::format("attribute '{}' varies over a surface, so it belongs to a mesh", attribute.name));
+        throw Error("attribute '{}' varies over a surface, so it belongs to a mesh", attribute.name);
     }
     AppearanceRecord record{.prim = appearance.prim, .doubleSided = appearance.doubleSided};
     for (const MaterialId each : appearance.materials) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "rayloom/scene/attribute_store.h"
 #include "rayloom/scene/material.h"
 #include "rayloom/scene/textures.h"
 

@@ -1,10 +1,9 @@
 #include "rayloom/scene/mesh.h"
 
-#include <fmt/format.h>
-
 #include <array>
 
 #include "rayloom/bvh/node.h"
+#include "rayloom/device/error.h"
 
 namespace rayloom {
 
@@ -40,20 +39,20 @@ uint32_t Mesh::closedSubsets() const {
 
 void Mesh::validate() const {
     if (max(points.size() / 3, triangles.size()) > bvh::kMaxIndex)
-        throw Error(fmt::format("a mesh has at most {} triangles", bvh::kMaxIndex));
+        throw Error("a mesh has at most {} triangles", bvh::kMaxIndex);
     if (!indexed && (!triangles.empty() || points.size() % 3 != 0)) {
         throw Error(
-            fmt::format("a mesh that is not indexed needs three points a triangle and no indices, but has {} points "
-                        "and {} indexed triangles",
-                        points.size(), triangles.size()));
+            "a mesh that is not indexed needs three points a triangle and no indices, but has {} points "
+            "and {} indexed triangles",
+            points.size(), triangles.size());
     }
     for (const Triangle& corners : triangles) {
         if (maxComponent(corners) < points.size()) continue;
-        throw Error(fmt::format("triangle {} uses point {}, but there are {} points", &corners - triangles.data(),
-                                maxComponent(corners), points.size()));
+        throw Error("triangle {} uses point {}, but there are {} points", &corners - triangles.data(),
+                    maxComponent(corners), points.size());
     }
     if (!sources.empty() && sources.size() != triangleCount()) {
-        throw Error(fmt::format("there are {} triangles but {} sources", triangleCount(), sources.size()));
+        throw Error("there are {} triangles but {} sources", triangleCount(), sources.size());
     }
     validateAttributes(attributes);
 }
@@ -62,11 +61,11 @@ void Mesh::validateAttributes(std::span<const Attribute> candidates) const {
     const std::array<size_t, 5> countByRate{1, triangleCount(), points.size(), size_t{3} * triangleCount(), 0};
     for (const Attribute& attribute : candidates) {
         if (attribute.rate == Rate::Instance)
-            throw Error(fmt::format("attribute '{}' is per instance, so it belongs to an appearance", attribute.name));
+            throw Error("attribute '{}' is per instance, so it belongs to an appearance", attribute.name);
         const size_t needed = countByRate[static_cast<size_t>(attribute.rate)] * attribute.components;
         if (attribute.values.size() != needed) {
-            throw Error(fmt::format("attribute '{}' has {} numbers, but the mesh needs {}", attribute.name,
-                                    attribute.values.size(), needed));
+            throw Error("attribute '{}' has {} numbers, but the mesh needs {}", attribute.name, attribute.values.size(),
+                        needed);
         }
     }
 }

@@ -1,11 +1,12 @@
 #pragma once
 
+#include <span>
+
 #include "rayloom/math/box.h"
 #include "rayloom/scene/attribute.h"
+#include "rayloom/scene/ids.h"
 
 namespace rayloom {
-
-enum class MeshId : uint32_t { None = kNone };
 
 /// Where a triangle came from.
 struct alignas(8) TriangleSource {

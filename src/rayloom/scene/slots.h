@@ -1,8 +1,6 @@
 // Hands out the ids by which a scene's parts are known.
 #pragma once
 
-#include <fmt/format.h>
-
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -40,7 +38,7 @@ public:
     bool contains(Id id) const { return indexOf(id) < end() && live_[indexOf(id)]; }
 
     void require(Id id) const {
-        if (!contains(id)) throw Error(fmt::format("the scene has no {} with id {}", what_, indexOf(id)));
+        if (!contains(id)) throw BadArgument("the scene has no {} with id {}", what_, indexOf(id));
     }
 
     const Value& operator[](Id id) const { return require(id), values_[indexOf(id)]; }

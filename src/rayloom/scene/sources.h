@@ -2,7 +2,7 @@
 // the triangles of the emissive objects.
 #pragma once
 
-#include "rayloom/scene/light.h"
+#include "rayloom/scene/light_record.h"
 
 namespace rayloom {
 
@@ -36,19 +36,19 @@ struct SourcesView {
     /// Over the analytic lights that a ray can hit.
     bvh::BoxTreeView hittable;
 
-    HOST_DEVICE uint32_t count() const { return static_cast<uint32_t>(analytic.size() + triangles.size()); }
-    HOST_DEVICE bool isAnalytic(uint32_t source) const { return source < analytic.size(); }
-    HOST_DEVICE const GlowingTriangle& triangle(uint32_t source) const { return triangles[source - analytic.size()]; }
+    RAYLOOM_HD uint32_t count() const { return static_cast<uint32_t>(analytic.size() + triangles.size()); }
+    RAYLOOM_HD bool isAnalytic(uint32_t source) const { return source < analytic.size(); }
+    RAYLOOM_HD const GlowingTriangle& triangle(uint32_t source) const { return triangles[source - analytic.size()]; }
 
     /// `kNone` if that triangle is not a source.
-    HOST_DEVICE uint32_t sourceOf(ObjectId object, uint32_t triangle) const {
+    RAYLOOM_HD uint32_t sourceOf(ObjectId object, uint32_t triangle) const {
         if (size_t{indexOf(object)} + 1 >= firstTriangleOf.size()) return kNone;
         const uint32_t index = firstTriangleOf[indexOf(object)] + triangle;
         return index < firstTriangleOf[indexOf(object) + 1] ? static_cast<uint32_t>(analytic.size()) + index : kNone;
     }
 
     /// The number that one of these sources has among those of another time, or `kNone`.
-    HOST_DEVICE uint32_t numberIn(const SourcesView& other, uint32_t source) const {
+    RAYLOOM_HD uint32_t numberIn(const SourcesView& other, uint32_t source) const {
         if (isAnalytic(source)) return other.isAnalytic(source) ? source : kNone;
         return other.sourceOf(triangle(source).object, triangle(source).triangle);
     }

@@ -2,14 +2,14 @@
 #pragma once
 
 #include "rayloom/math/sampling.h"
-#include "rayloom/scene/scene.h"
+#include "rayloom/scene/scene_store.h"
 
 namespace rayloom {
 
 /// A triangle of an object, and a point on it. It reads the scene only when asked.
 class SurfacePoint {
 public:
-    HOST_DEVICE SurfacePoint(const FlatScene& scene, const Hit& hit)
+    RAYLOOM_HD SurfacePoint(const FlatScene& scene, const Hit& hit)
         : scene_(scene),
           object_(scene.geometry.objects[indexOf(hit.object)]),
           mesh_(scene.geometry.meshes[indexOf(object_.mesh)]),
@@ -18,22 +18,22 @@ public:
           corners_(mesh_.firstTriangle == kNone ? unindexedTriangle(triangle_)
                                                 : scene.geometry.triangles[mesh_.firstTriangle + triangle_]) {}
 
-    HOST_DEVICE const ObjectRecord& object() const { return object_; }
-    HOST_DEVICE const MeshRecord& mesh() const { return mesh_; }
-    HOST_DEVICE const AppearanceRecord& appearance() const { return scene_.appearances[indexOf(object_.appearance)]; }
+    RAYLOOM_HD const ObjectRecord& object() const { return object_; }
+    RAYLOOM_HD const MeshRecord& mesh() const { return mesh_; }
+    RAYLOOM_HD const AppearanceRecord& appearance() const { return scene_.appearances[indexOf(object_.appearance)]; }
 
-    HOST_DEVICE TriangleSource source() const {
+    RAYLOOM_HD TriangleSource source() const {
         return mesh_.firstSource == kNone ? TriangleSource{triangle_, 0}
                                           : scene_.geometry.sources[mesh_.firstSource + triangle_];
     }
 
-    HOST_DEVICE MaterialId materialId() const {
+    RAYLOOM_HD MaterialId materialId() const {
         const Range bound = appearance().materials;
         const uint32_t subset = bound.count > 1 ? source().subset : 0;
         return scene_.materialIds[bound.first + (subset < bound.count ? subset : 0)];
     }
 
-    HOST_DEVICE const Material& material() const { return scene_.materials[indexOf(materialId())]; }
+    RAYLOOM_HD const Material& material() const { return scene_.materials[indexOf(materialId())]; }
 
     /// The triangle in the world.
     struct Shape {
@@ -46,24 +46,24 @@ public:
         /// A ray that starts this far off the surface cannot hit it through rounding.
         float clearance;
 
-        HOST_DEVICE Vec3 normalTowards(Vec3 direction) const {
+        RAYLOOM_HD Vec3 normalTowards(Vec3 direction) const {
             return normal * std::copysign(1.0F, dot(direction, normal));
         }
         /// The point just off the side that `direction` leaves from.
-        HOST_DEVICE Vec3 departure(Vec3 direction) const { return position + normalTowards(direction) * clearance; }
+        RAYLOOM_HD Vec3 departure(Vec3 direction) const { return position + normalTowards(direction) * clearance; }
     };
 
-    HOST_DEVICE Shape shape() const { return shapeWith(object_, scene_.geometry.points + mesh_.firstPoint); }
+    RAYLOOM_HD Shape shape() const { return shapeWith(object_, scene_.geometry.points + mesh_.firstPoint); }
 
     /// The same point at an earlier time. An object that is new, or has new triangles, counts as having stood still.
-    HOST_DEVICE Shape shapeIn(const GeometryView& earlier, ObjectId id) const {
+    RAYLOOM_HD Shape shapeIn(const GeometryView& earlier, ObjectId id) const {
         const bool known = indexOf(id) < earlier.objects.size() && earlier.objects[indexOf(id)].mesh == object_.mesh &&
                            earlier.meshes[indexOf(object_.mesh)].version == mesh_.version;
         return shapeWith(known ? earlier.objects[indexOf(id)] : object_,
                          (known ? earlier.points : scene_.geometry.points) + mesh_.firstPoint);
     }
 
-    HOST_DEVICE Shape shapeWith(const ObjectRecord& object, const Vec3* points) const {
+    RAYLOOM_HD Shape shapeWith(const ObjectRecord& object, const Vec3* points) const {
         const Affine toWorld = object.objectToWorld;
         const Vec3 a = points[corners_.x];
         const Vec3 b = points[corners_.y];
@@ -86,7 +86,7 @@ public:
 
     /// The values of the material's inputs here but `emission`, within their valid ranges. `footprint` is the share of
     /// the triangle's area that a ray's cone covers, and picks the textures' mip levels.
-    HOST_DEVICE SurfaceInputs inputs(const Material& material, float footprint = 0) const {
+    RAYLOOM_HD SurfaceInputs inputs(const Material& material, float footprint = 0) const {
         SurfaceInputs values = material.inputs;
         for (uint32_t left = material.mapped & ~(1U << indexOf(Input::Emissive)); left != 0; left &= left - 1) {
             const auto input = static_cast<Input>(lowestBit(left));
@@ -98,7 +98,7 @@ public:
     }
 
     /// The chance that the surface is there.
-    HOST_DEVICE float presence(const Material& material) const {
+    RAYLOOM_HD float presence(const Material& material) const {
         if (!material.cutsOut()) return 1;
         Vec3 opacity{material.inputs.opacity, 0, 0};
         if (material.isMapped(Input::Opacity)) read(material.map(Input::Opacity), opacity);
@@ -106,14 +106,14 @@ public:
         return saturate(opacity.x);
     }
 
-    HOST_DEVICE Vec3 emission(const Material& material) const {
+    RAYLOOM_HD Vec3 emission(const Material& material) const {
         Vec3 value = material.inputs.emissive;
         if (material.isMapped(Input::Emissive)) read(material.map(Input::Emissive), value);
         return max(Vec3{}, value);
     }
 
     /// On the side of `shape.normal`, with the normal map applied.
-    HOST_DEVICE Vec3 shadingNormal(const Shape& shape, const Material& material, Vec3 tangentNormal) const {
+    RAYLOOM_HD Vec3 shadingNormal(const Shape& shape, const Material& material, Vec3 tangentNormal) const {
         Vec3 normal = shape.normal;
         if (Corners authored{}; find(kNormals, authored)) {
             normal = normalizeOr(object_.objectToWorld.normal(authored.at(uv_).xyz()), normal);
@@ -138,26 +138,26 @@ private:
     /// An attribute at the triangle's corners.
     struct Corners {
         Vec4 a, b, c;
-        HOST_DEVICE Vec4 at(Vec2 uv) const { return interpolate(a, b, c, uv); }
+        RAYLOOM_HD Vec4 at(Vec2 uv) const { return interpolate(a, b, c, uv); }
     };
 
     /// The triangle's two edges in a texture.
     struct StEdges {
         Vec2 first, second;
 
-        HOST_DEVICE StEdges(const InputMap& map, const Corners& st)
+        RAYLOOM_HD StEdges(const InputMap& map, const Corners& st)
             : first(map.transform(st.b) - map.transform(st.a)), second(map.transform(st.c) - map.transform(st.a)) {}
-        HOST_DEVICE float area() const { return 0.5F * (first.x * second.y - first.y * second.x); }
+        RAYLOOM_HD float area() const { return 0.5F * (first.x * second.y - first.y * second.x); }
     };
 
-    HOST_DEVICE const AttributeRecord* findIn(Range list, AttributeName name) const {
+    RAYLOOM_HD const AttributeRecord* findIn(Range list, AttributeName name) const {
         for (uint32_t i = list.first; i < list.end(); ++i) {
             if (scene_.attributes[i].name == name) return scene_.attributes + i;
         }
         return nullptr;
     }
 
-    HOST_DEVICE Triangle elementsFor(Rate rate) const {
+    RAYLOOM_HD Triangle elementsFor(Rate rate) const {
         switch (rate) {
         case Rate::Constant: break;
         case Rate::Triangle: return Triangle::all(triangle_);
@@ -168,7 +168,7 @@ private:
         return {};
     }
 
-    HOST_DEVICE bool find(AttributeName name, Corners& corners) const {
+    RAYLOOM_HD bool find(AttributeName name, Corners& corners) const {
         const AttributeRecord* found = findIn(mesh_.attributes, name);
         if (found == nullptr) found = findIn(appearance().attributes, name);
         if (found == nullptr) return false;
@@ -186,7 +186,7 @@ private:
     }
 
     /// Leaves `value` alone, and returns false, where the map is an attribute that is missing.
-    HOST_DEVICE bool read(const InputMap& map, Vec3& value, float footprint = 0) const {
+    RAYLOOM_HD bool read(const InputMap& map, Vec3& value, float footprint = 0) const {
         Corners corners{};
         const bool found = find(map.attribute, corners);
         Vec4 result = found ? corners.at(uv_) : Vec4{map.fallbackSt.x, map.fallbackSt.y, 0, 0};
@@ -211,7 +211,7 @@ private:
 };
 
 /// The chance that a hit is on something, and not in a hole of a cut-out.
-HOST_DEVICE float presenceAt(const FlatScene& scene, const Hit& hit) {
+RAYLOOM_HD float presenceAt(const FlatScene& scene, const Hit& hit) {
     if (!scene.filtersHits ||
         !scene.appearances[indexOf(scene.geometry.objects[indexOf(hit.object)].appearance)].cutsOut)
         return 1;

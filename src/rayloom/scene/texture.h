@@ -2,10 +2,10 @@
 #pragma once
 
 #include "rayloom/math/color.h"
+#include "rayloom/scene/ids.h"
 
 namespace rayloom {
 
-enum class TextureId : uint32_t { None = kNone };
 enum class ColorSpace : uint8_t { Linear, Srgb };
 enum class TexelType : uint8_t { Byte, Short, Float };
 enum class Wrap : uint8_t { Black, Clamp, Repeat, Mirror };
@@ -24,11 +24,11 @@ struct alignas(16) TextureRecord {
     ColorSpace colorSpace;
     bool tiled;
 
-    HOST_DEVICE size_t texelCount() const { return static_cast<size_t>(width) * height; }
-    HOST_DEVICE size_t bytes() const { return texelCount() * (size_t{4} << static_cast<int>(type)); }
+    RAYLOOM_HD size_t texelCount() const { return static_cast<size_t>(width) * height; }
+    RAYLOOM_HD size_t bytes() const { return texelCount() * (size_t{4} << static_cast<int>(type)); }
 
     /// The next mip level. There is none after one of a single texel.
-    HOST_DEVICE TextureRecord halved() const {
+    RAYLOOM_HD TextureRecord halved() const {
         return {static_cast<char*>(texels) + bytes(),
                 srgbTable,
                 max(1, width / 2),
@@ -38,7 +38,7 @@ struct alignas(16) TextureRecord {
                 false};
     }
 
-    HOST_DEVICE Vec4 texel(int32_t x, int32_t y) const {
+    RAYLOOM_HD Vec4 texel(int32_t x, int32_t y) const {
         const size_t index = static_cast<size_t>(y) * width + x;
         const bool srgb = colorSpace == ColorSpace::Srgb;
         if (type == TexelType::Byte) {
@@ -64,7 +64,7 @@ struct alignas(16) TextureRecord {
 
     /// Bilinear, in linear colour. (0, 0) is the bottom left corner. Reads the smallest level whose
     /// texels are no wider than `footprint`, a length in st.
-    HOST_DEVICE Vec4 sample(Vec2 st, Wrap wrapS, Wrap wrapT, float footprint = 0) const {
+    RAYLOOM_HD Vec4 sample(Vec2 st, Wrap wrapS, Wrap wrapT, float footprint = 0) const {
         TextureRecord level = *this;
         while (footprint * static_cast<float>(min(level.width, level.height) >> 1) >= 1) level = level.halved();
         const Taps x = Taps::at(st.x, level.width, wrapS);
@@ -85,7 +85,7 @@ private:
         int32_t first, second;
         float firstWeight, secondWeight;
 
-        static HOST_DEVICE Taps at(float coordinate, int32_t size, Wrap wrap) {
+        static RAYLOOM_HD Taps at(float coordinate, int32_t size, Wrap wrap) {
             // Black starts at the very edge. Were it filtered in, small mip levels would come out dark.
             constexpr float kEdgeSlack = 1e-5F;
             if (wrap == Wrap::Black && !(coordinate >= -kEdgeSlack && coordinate <= 1 + kEdgeSlack)) return {};
@@ -103,8 +103,8 @@ private:
 static_assert(sizeof(TextureRecord) == 32);
 
 /// `TextureRecord::sample` for a texture or a set of tiles. Where there is no tile, it is opaque black.
-HOST_DEVICE Vec4 sampleTexture(const TextureRecord* textures, TextureId id, Vec2 st, Wrap wrapS, Wrap wrapT,
-                               float footprint) {
+RAYLOOM_HD Vec4 sampleTexture(const TextureRecord* textures, TextureId id, Vec2 st, Wrap wrapS, Wrap wrapT,
+                              float footprint) {
     if (const TextureRecord& set = textures[indexOf(id)]; set.tiled) {
         const Vec2 tile{std::floor(st.x), std::floor(st.y)};
         const bool inside = tile.x >= 0 && tile.x < kTilesASide && tile.y >= 0 && tile.y < kTilesASide;
@@ -121,7 +121,7 @@ HOST_DEVICE Vec4 sampleTexture(const TextureRecord* textures, TextureId id, Vec2
 struct HalveTexture {
     TextureRecord from;
 
-    HOST_DEVICE void operator()(uint32_t i) const {
+    RAYLOOM_HD void operator()(uint32_t i) const {
         const TextureRecord to = from.halved();
         const auto x = static_cast<int32_t>(i % to.width);
         const auto y = static_cast<int32_t>(i / to.width);

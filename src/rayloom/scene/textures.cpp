@@ -10,8 +10,8 @@ namespace {
 template <class T> void uploadAsRgba(const Image& image, T opaque, Buffer<std::byte>& target) {
     const size_t count = static_cast<size_t>(image.width) * image.height;
     if (image.channels < 1 || image.channels > 4 || image.texels.size() != count * image.channels * sizeof(T)) {
-        throw Error(fmt::format("{} bytes do not make a texture of {}x{} with {} channels", image.texels.size(),
-                                image.width, image.height, image.channels));
+        throw Error("{} bytes do not make a texture of {}x{} with {} channels", image.texels.size(), image.width,
+                    image.height, image.channels);
     }
     const auto* in = reinterpret_cast<const T*>(image.texels.data());
     const int step = image.channels < 3 ? 0 : 1;
@@ -52,8 +52,8 @@ TextureId Textures::add(const std::string& file, ColorSpace colorSpace, const st
     return ids_.acquire(keyOf(file, colorSpace), [&](TextureId id) {
         const Image image = load();
         if (min(image.width, image.height) < 1 || max(image.width, image.height) > Image::kMostTexelsASide) {
-            throw Error(fmt::format("a texture is 1 to {} texels a side, not {}x{}", Image::kMostTexelsASide,
-                                    image.width, image.height));
+            throw Error("a texture is 1 to {} texels a side, not {}x{}", Image::kMostTexelsASide, image.width,
+                        image.height);
         }
         TextureRecord record{nullptr, srgbTable_.data(), image.width, image.height, image.type, colorSpace, false};
         Buffer<std::byte> bytes(*device_, bytesWithMips(record));

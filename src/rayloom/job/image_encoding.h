@@ -1,0 +1,34 @@
+#pragma once
+
+#include "rayloom/hydra/stage.h"
+#include "rayloom/job/tone.h"
+
+namespace rayloom::job {
+
+struct AovNames {
+    Aov aov;
+    /// As `--aov` takes it.
+    const char* flag;
+    /// In an EXR file.
+    std::array<const char*, 4> channels;
+};
+
+inline constexpr std::array<AovNames, 9> kAovNames{{
+    {Aov::Color, "color", {"R", "G", "B", "A"}},
+    {Aov::Depth, "depth", {"Z"}},
+    {Aov::Normal, "normal", {"normal.X", "normal.Y", "normal.Z"}},
+    {Aov::Albedo, "albedo", {"albedo.R", "albedo.G", "albedo.B"}},
+    {Aov::Motion, "motion", {"motion.X", "motion.Y"}},
+    {Aov::Prim, "object", {"object"}},
+    {Aov::Material, "material", {"material"}},
+    {Aov::Instance, "instance", {"instance"}},
+    {Aov::Face, "face", {"face"}},
+}};
+
+/// The colour alone, as 8-bit sRGB.
+std::string encodePng(const hydra::Picture& picture, const Tone& tone);
+
+/// Every output, without loss, and `attributes` as text in the header.
+std::string encodeExr(const hydra::Picture& picture, const std::map<std::string, std::string>& attributes);
+
+}  // namespace rayloom::job

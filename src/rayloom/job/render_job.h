@@ -1,0 +1,49 @@
+#pragma once
+
+#include "rayloom/job/request.h"
+
+namespace rayloom::job {
+
+/// A request at work. Its frames can be rendered in any order, and by any number of processes.
+class RenderJob {
+public:
+    using GoesOn = std::function<bool(double)>;
+
+    /// Opens the stage and checks the request, but loads nothing yet.
+    explicit RenderJob(RenderRequest request);
+
+    /// Those still to be rendered. Throws if the file of one cannot be written.
+    std::vector<double> pendingFrames() const;
+    std::filesystem::path outputFor(double frame) const;
+
+    /// Loads the scene, once. It is always that of the first frame, so that no picture depends on where a process
+    /// began.
+    void load();
+    hydra::Picture render(double frame, const GoesOn& goesOn);
+    /// As the bytes of a file.
+    std::string encode(const hydra::Picture& picture) const;
+
+    /// How many samples a frame has, or 0 if they cannot be shared out.
+    uint32_t separableSamples();
+    /// The colour of some of them.
+    hydra::Picture renderSamples(double frame, Range samples, const GoesOn& goesOn);
+    /// Adds the other outputs to the colour of all of them.
+    hydra::Picture complete(double frame, std::span<const Vec4> color);
+
+    const RenderRequest& request() const { return request_; }
+    hydra::Stage& stage() { return stage_; }
+    const hydra::View& view() const { return view_; }
+
+private:
+    hydra::Picture renderOutputs(double frame, std::span<const Aov> outputs, const GoesOn& goesOn);
+
+    RenderRequest request_;
+    hydra::Stage stage_;
+    FrameRange frames_{};
+    hydra::View view_;
+    bool isExr_ = false;
+    bool isLoaded_ = false;
+    std::optional<double> lastFrame_;
+};
+
+}  // namespace rayloom::job

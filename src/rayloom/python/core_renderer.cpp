@@ -1,0 +1,130 @@
+#include "rayloom/python/bindings.h"
+
+namespace rayloom::python {
+namespace {
+
+struct Output {
+    const char* name;
+    Aov aov;
+    const char* doc;
+};
+
+constexpr std::array kOutputs{
+    Output{"color", Aov::Color, "Linear RGB, and the share of the pixel that objects cover."},
+    Output{"depth", Aov::Depth, "Along the view axis. Infinite where nothing is hit."},
+    Output{"normal", Aov::Normal, "The shading normal of the front face, in the world."},
+    Output{"albedo", Aov::Albedo, "The material's colour."},
+    Output{"motion", Aov::Motion, "Pixels to the right and down since the renderer's last frame."},
+    Output{"object", Aov::Object, "The object's id, or -1."},
+    Output{"material", Aov::Material, "The material's id, or -1."},
+    Output{"instance", Aov::Instance, "The object's place among its prim's instances or in `add_objects`, or -1."},
+    Output{"face", Aov::Face, "The index of the triangle or the USD polygon, or -1."}};
+
+struct PythonFrame {
+    std::map<Aov, Result> pictures;
+};
+
+class PythonRenderer {
+public:
+    PythonRenderer(PythonScene& scene, RenderOptions options, nb::object library)
+        : owner_(nb::find(scene)), scene_(&scene), library_(std::move(library)) {
+        options.poll = checkSignals;
+        options.staysOnDevice = !library_.is_none();
+        Call(scene).run([&](Scene& target) { renderer_ = std::make_unique<Renderer>(target, std::move(options)); });
+    }
+
+    PythonRenderer(const PythonRenderer&) = delete;
+    PythonRenderer& operator=(const PythonRenderer&) = delete;
+
+    ~PythonRenderer() {
+        const nb::gil_scoped_release released;
+        const std::scoped_lock lock(scene_->mutex);
+        renderer_.reset();
+    }
+
+    PythonFrame render(nb::handle cameras) {
+        Call call(*scene_);
+        const bool named = cameras.is_none() || nb::isinstance<nb::str>(cameras);
+        const std::string name = named && !cameras.is_none() ? nb::cast<std::string>(cameras) : "";
+        const Array poses = named ? Array() : call.take("cameras", cameras);
+        if (!library_.is_none()) call.answerIn(library_);
+        PythonFrame frame;
+        for (auto& [aov, picture] : call.run([&](Scene& scene) {
+                 scene.commit();
+                 const RenderOptions& options = renderer_->options();
+                 return named ? renderer_->render(scene_->camera(name, options.width, options.height))
+                              : renderer_->render(poses);
+             })) {
+            frame.pictures[aov] = call.result(std::move(picture));
+        }
+        return frame;
+    }
+
+private:
+    nb::object owner_;
+    PythonScene* scene_;
+    nb::object library_;
+    std::unique_ptr<Renderer> renderer_;
+};
+
+std::vector<Aov> outputsNamed(const std::vector<std::string>& names) {
+    std::map<std::string, Aov> choices;
+    for (const Output& output : kOutputs) choices[output.name] = output.aov;
+    std::vector<Aov> outputs;
+    outputs.reserve(names.size());
+    for (const std::string& name : names) outputs.push_back(choose("one of outputs", name, choices));
+    return outputs;
+}
+
+}  // namespace
+
+void bindRenderer(nb::module_& module) {
+    nb::class_<PythonFrame> frame(module, "Frame",
+                                  R"(What `Renderer.render` gives: (H, W, C) arrays, with the top row first.
+
+All but colour come from the centre of each pixel, and are never averaged.)");
+    for (const Output& output : kOutputs) {
+        frame.def_prop_ro(
+            output.name,
+            [&output](PythonFrame& self) {
+                if (self.pictures.contains(output.aov)) return self.pictures[output.aov].get();
+                throw nb::attribute_error(text("'{}' is not among the renderer's outputs", output.name).c_str());
+            },
+            output.doc);
+    }
+
+    const RenderOptions defaults;
+    nb::class_<PythonRenderer>(module, "Renderer", "Makes pictures of a scene.")
+        .def(
+            "__init__",
+            [](PythonRenderer* self, PythonScene& scene, std::pair<int64_t, int64_t> size, const std::string& mode,
+               int64_t samples, std::optional<int64_t> bounces, int64_t seed, const std::vector<std::string>& outputs,
+               float fov, float nearClip, float farClip, const std::optional<std::string>& library) {
+                const RenderOptions options{.width = narrow("size", size.first),
+                                            .height = narrow("size", size.second),
+                                            .mode = modeNamed(mode),
+                                            .samples = narrow("samples", samples),
+                                            .bounces = narrow("bounces", bounces.value_or(kNone)),
+                                            .seed = narrow("seed", seed, INT32_MIN),
+                                            .lens = {fov, nearClip, farClip},
+                                            .outputs = outputsNamed(outputs)};
+                new (self) PythonRenderer(
+                    scene, options,
+                    library ? nb::module_::import_("rayloom._arrays").attr("on_device")(*library) : nb::none());
+            },
+            "scene"_a, "size"_a = std::pair(defaults.width, defaults.height), "mode"_a = "path", nb::kw_only(),
+            "samples"_a = defaults.samples, "bounces"_a = nb::none(), "seed"_a = 0,
+            "outputs"_a = nb::make_tuple("color", "depth", "normal", "object"), "fov"_a = defaults.lens.fieldOfView,
+            "near"_a = 0.0, "far"_a.sig("float('inf')") = double{kInfinity}, "library"_a = nb::none(),
+            R"(`size` is (width, height), and `mode` 'path' or 'restir'. `bounces=1` is direct light only.
+
+`outputs` names the arrays of `Frame` that are wanted. `fov` is vertical and in degrees; it, `near` and `far` are for
+poses. Pictures are in the library and on the device of the poses, unless `library` is 'torch', 'cupy' or 'jax': then
+they stay on the scene's device.)")
+        .def("render", &PythonRenderer::render, "cameras"_a = nb::none(), R"(Renders the scene as it is now.
+
+`cameras` is a 4x4 pose, which takes the camera's space to the world's; the camera looks down its -Z axis, with +Y up.
+For a scene from USD it may be a camera's path or name, or None for that of the command line.)");
+}
+
+}  // namespace rayloom::python

@@ -1,0 +1,33 @@
+"""What `rayloom render` becomes with --scheduler or --workers. It has checked the arguments."""
+
+import argparse
+import sys
+
+from ._cluster import run
+from ._errors import ArgumentError, Error
+
+
+def say(line: str) -> None:
+    print(line, file=sys.stderr)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(allow_abbrev=False, add_help=False)
+    parser.add_argument("--scheduler")
+    parser.add_argument("--workers", type=int)
+    own, words = parser.parse_known_args()
+    try:
+        written = 0
+        for file in run(words, own.scheduler, own.workers, lambda warning: say(f"rayloom: warning: {warning}")):
+            say(f"Wrote {file}")
+            written += 1
+        if written == 0:
+            say("Every file is there already.")
+    except (Error, KeyboardInterrupt) as error:
+        say(f"rayloom: error: {str(error) or 'interrupted'}")
+        return 2 if isinstance(error, ArgumentError) else 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,141 @@
+#include "rayloom/render/frame_renderer.h"
+
+#include "rayloom/device/launch.h"
+#include "rayloom/device/stopwatch.h"
+#include "rayloom/render/film.h"
+#include "rayloom/render/wavefront.h"
+
+namespace rayloom {
+
+FrameRenderer::FrameRenderer(const SceneStore& scene)
+    : scene_(&scene),
+      device_(&scene.device()),
+      albedoTable_(*device_, size_t{AlbedoTable::kSize} * AlbedoTable::kStride),
+      tally_(Buffer<Tally>::filled(*device_, 1, 0)) {
+    launch(*device_, "render/tables", square(AlbedoTable::kSize), IntegrateAlbedo{{albedoTable_.data()}});
+    launch(*device_, "render/tables", AlbedoTable::kSize, AverageAlbedo{{albedoTable_.data()}});
+}
+
+void FrameRenderer::setView(const Camera& camera, const RenderSettings& settings) {
+    settings.validate();
+    if (camera == camera_ && settings == settings_) return;
+    const uint32_t count = settings.width * settings.height;
+    const bool resamples = settings.mode == RenderMode::Restir && settings.bounces > 0;
+    const bool keepsHistory = resamples && restir_ && settings.width == settings_.width && count == pixelCount();
+    auto fresh = resamples && !keepsHistory ? std::make_unique<Restir>(*scene_, count) : nullptr;
+    if (count != pixels_.size()) pixels_ = {*device_, count};
+    if (!keepsHistory) restir_ = std::move(fresh);
+    camera_ = camera;
+    settings_ = settings;
+    restart();
+}
+
+void FrameRenderer::endFrame() {
+    previousPositions_ = scene_->geometry().copyPositions();
+    previousCamera_ = camera_;
+}
+
+void FrameRenderer::restart() {
+    sceneVersion_ = scene_->version();
+    samples_ = nextPixel_ = 0;
+    seconds_ = 0;
+    noise_ = {};
+    pixels_.fill(0);
+    tally_.fill(0);
+    centerHits_ = {};
+}
+
+void FrameRenderer::restartIfStale() {
+    if (pixelCount() == 0) throw Error("the renderer has no view yet");
+    if (scene_->version() == 0) throw Error("the scene has not been committed yet");
+    if (sceneVersion_ != scene_->version()) restart();
+}
+
+uint32_t FrameRenderer::waveCapacity() const {
+    // A path takes 220 bytes, and twice that in ReSTIR, which finds a pixel's neighbours only within its wave. A GPU
+    // needs millions to hide the ends of its launches.
+    if (!device_->isCuda()) return restir_ ? 1U << 21 : 1U << 16;
+    return static_cast<uint32_t>(min<size_t>(size_t{1} << 24, device_->info().memoryBytes / 4096));
+}
+
+void FrameRenderer::addSamples(uint32_t count) {
+    restartIfStale();
+    for (const uint32_t end = samples_ + count; samples_ < end;) addWave(end - samples_);
+}
+
+void FrameRenderer::addWave(uint32_t mostSamples) {
+    restartIfStale();
+    const Wave wave{nextPixel_, min(waveCapacity(), pixelCount() - nextPixel_), settings_.firstSample + samples_,
+                    restir_ ? 1 : clamp(waveCapacity() / pixelCount(), 1U, mostSamples)};
+    traceWave(*device_, {scene_->flat(), {albedoTable_.data()}, camera_, settings_, wave}, restir_.get(),
+              pixels_.data(), tally_.data());
+    ++waves_;
+    nextPixel_ = (nextPixel_ + wave.pixelCount) % pixelCount();
+    if (nextPixel_ != 0) return;
+    samples_ += wave.sampleCount;
+    if (restir_) restir_->endPass(camera_);
+}
+
+void FrameRenderer::advance(const StopRule& rule) {
+    restartIfStale();
+    Stopwatch watch;
+    // Waves grow with the picture, so that the first ones, which an edit is likeliest to cut short, are brief.
+    double most = samples_ == 0 ? 1 : max(samples_, waveCapacity() / 4 / pixelCount());
+    most = min(most, std::ceil(samplesNeeded(rule)) - samples_);
+    if (rule.seconds > 0 && seconds_ > 0) most = min(most, (rule.seconds / seconds_ - 1) * samples_);
+    if (rule.noise > 0) most = min<double>(most, noise_.nextLook() - min(samples_, noise_.nextLook()));
+    addWave(static_cast<uint32_t>(max(1.0, most)));
+    if (rule.noise > 0 && nextPixel_ == 0 && samples_ >= noise_.nextLook())
+        noise_.look(read<Vec4>(Aov::Color), samples_);
+    device_->synchronize();
+    seconds_ += watch.lap() / 1000;
+}
+
+double FrameRenderer::samplesNeeded(const StopRule& rule) const {
+    if (rule.noise <= 0 || !noise_.perSample()) return rule.samples;
+    return min<double>(rule.samples, square(*noise_.perSample() / rule.noise));
+}
+
+double FrameRenderer::progress(const StopRule& rule) const {
+    if (sampleCount() == 0) return 0;
+    return min(1.0, max(samples_ / samplesNeeded(rule), rule.seconds > 0 ? seconds_ / rule.seconds : 0));
+}
+
+std::optional<double> FrameRenderer::noise() const {
+    if (sampleCount() == 0 || !noise_.perSample()) return {};
+    return *noise_.perSample() / std::sqrt(samples_);
+}
+
+void FrameRenderer::resolve(Aov aov, uint32_t* words) {
+    restartIfStale();
+    Device& device = *device_;
+    if (aov != Aov::Color) {
+        const CenterRays rays{camera_, settings_.width, settings_.height};
+        if (centerHits_.size() == 0) {
+            centerHits_ = {device, pixelCount()};
+            launch(device, "render/outputs", pixelCount(), TraceCenters{scene_->flat(), rays, centerHits_.data()});
+        }
+        launch(device, "render/outputs", pixelCount(),
+               ResolveFeature{scene_->flat(), rays, centerHits_.data(), previousPositions_.view(),
+                              previousCamera_.value_or(camera_), aov, words});
+    } else {
+        launch(device, "render/outputs", pixelCount(),
+               ResolveColor{pixels_.data(), camera_.exposure, reinterpret_cast<Vec4*>(words)});
+    }
+}
+
+std::span<const std::byte> FrameRenderer::readBytes(Aov aov) {
+    Device& device = *device_;
+    const Buffer<uint32_t> words(device, size_t{pixelCount()} * channelCount(aov));
+    if (words.bytes() > pinnedBytes_) {
+        pinned_ = device.allocatePinned(words.bytes());
+        pinnedBytes_ = words.bytes();
+    }
+
+    resolve(aov, words.data());
+    device.copy(pinned_.get(), words.data(), words.bytes());
+    device.synchronize();
+    return {pinned_.get(), words.bytes()};
+}
+
+}  // namespace rayloom

@@ -1,0 +1,47 @@
+#include "rayloom/scene/scene_store.h"
+
+namespace rayloom {
+
+SceneStore::SceneStore(std::shared_ptr<Device> device)
+    : device_(std::move(device)),
+      attributes_(*device_),
+      textures_(*device_),
+      materials_(*device_, textures_, attributes_),
+      geometry_(*device_, materials_, attributes_),
+      lights_(*device_, textures_),
+      links_(*device_) {}
+
+void SceneStore::commit() {
+    attributes_.flush();
+    links_.flush();
+    textures_.commit();
+    pending_.add(materials_.commit());
+    pending_.add(geometry_.commit(pending_.transmitters));
+    if (lights_.commit(flat(), geometry_, materials_, pending_.emitters) || pending_.any) ++version_;
+    pending_ = {};
+}
+
+FlatScene SceneStore::flat() const {
+    return {.trees = geometry_.trees().view(),
+            .geometry = geometry_.view(),
+            .attributes = attributes_.records(),
+            .attributeValues = attributes_.values(),
+            .appearances = materials_.appearanceData(),
+            .materialIds = materials_.materialIdData(),
+            .materials = materials_.materialData(),
+            .textures = textures_.data(),
+            .lights = lights_.view(),
+            .linkRuns = links_.data(),
+            .filtersHits = materials_.anyCutsOut(),
+            .filtersShadows = materials_.anyCutsOut() || materials_.anyTransmits() || lights_.hasShadowLinks()};
+}
+
+std::map<std::string, size_t> SceneStore::memory() const {
+    return {{"geometry", geometry_.bytes() + attributes_.bytes()},
+            {"trees", geometry_.trees().bytes()},
+            {"textures", textures_.bytes()},
+            {"materials", materials_.bytes()},
+            {"lights", lights_.bytes()}};
+}
+
+}  // namespace rayloom

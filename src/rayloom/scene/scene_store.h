@@ -1,0 +1,69 @@
+#pragma once
+
+#include "rayloom/scene/geometry.h"
+#include "rayloom/scene/lights.h"
+
+namespace rayloom {
+
+/// The whole scene on the device. A kernel goes from a ray to an object, its mesh, a triangle and its
+/// material by indices alone. Valid until the scene's next edit.
+struct FlatScene {
+    bvh::TreesView trees;
+    GeometryView geometry;
+    const AttributeRecord* attributes;
+    const float* attributeValues;
+    const AppearanceRecord* appearances;
+    const MaterialId* materialIds;
+    const Material* materials;
+    const TextureRecord* textures;
+    LightsView lights;
+    const LinkGroup* linkRuns;
+    /// Whether any ray may pass through some triangles: for cut-outs.
+    bool filtersHits;
+    /// Whether a shadow ray may: for those, for sheets that let light through, or for shadow links.
+    bool filtersShadows;
+};
+
+/// An editable scene on one device. Edit its parts, then `commit`. An edit that throws changes nothing.
+class SceneStore {
+public:
+    explicit SceneStore(std::shared_ptr<Device> device);
+    SceneStore(const SceneStore&) = delete;
+    SceneStore& operator=(const SceneStore&) = delete;
+    ~SceneStore() = default;
+
+    Device& device() const { return *device_; }
+    const std::shared_ptr<Device>& sharedDevice() const { return device_; }
+    Textures& textures() { return textures_; }
+    Materials& materials() { return materials_; }
+    Geometry& geometry() { return geometry_; }
+    Lights& lights() { return lights_; }
+    Links& links() { return links_; }
+    const Textures& textures() const { return textures_; }
+    const Materials& materials() const { return materials_; }
+    const Geometry& geometry() const { return geometry_; }
+    const Lights& lights() const { return lights_; }
+
+    /// Uploads what the edits touched, and builds or refits the trees that need it.
+    void commit();
+    /// Goes up with each commit that changes anything.
+    uint64_t version() const { return version_; }
+    FlatScene flat() const;
+
+    /// Bytes of device memory, by part.
+    std::map<std::string, size_t> memory() const;
+
+private:
+    std::shared_ptr<Device> device_;
+    AttributeStore attributes_;
+    Textures textures_;
+    Materials materials_;
+    Geometry geometry_;
+    Lights lights_;
+    Links links_;
+    /// Kept until a commit gets through, in case it throws.
+    Changes pending_;
+    uint64_t version_ = 0;
+};
+
+}  // namespace rayloom

@@ -1,0 +1,33 @@
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+EXAMPLES = CHECKOUT / "examples"
+
+
+def test_the_lidar_finds_the_floor_of_the_demo(run, tmp_path):
+    assert "points on /World/Backdrop" in run("python", EXAMPLES / "lidar.py").stdout
+    cloud = np.loadtxt(tmp_path / "scan.ply", skiprows=8)
+    assert len(cloud) > 10_000 and abs(np.median(cloud[:, 1])) < 0.01
+
+
+def test_the_probes_follow_the_deforming_mesh(run):
+    assert float(re.search(r"more than (\S+)", run("python", EXAMPLES / "deforming_mesh.py").stdout)[1]) < 0.001
+
+
+def test_programs_build_against_the_installed_library(run, tmp_path):
+    prefix = tmp_path / "installed"
+    run("cmake", "--install", CHECKOUT / "build/dev", "--prefix", prefix)
+    included = {name for file in prefix.rglob("*.h") for name in re.findall(r"#include <(.*)>", file.read_text())}
+    assert {name for name in included if "." in name or "/" in name} == {"immintrin.h"}
+
+    run("cmake", "-G", "Ninja", "-S", EXAMPLES / "cpp", "-B", "example", f"-DCMAKE_PREFIX_PATH={prefix}")
+    run("cmake", "--build", "example")
+    lines = run(tmp_path / "example/queries").stdout.splitlines()
+    assert lines[:2] == ["t = 5 and inf", "t = 3 and inf"]
+    assert float(lines[2].removeprefix("red = ")) == pytest.approx(0.8, rel=0.02)
+    if "cuda" in run("rayloom", "devices").stdout:
+        assert run(tmp_path / "example/own_kernel").stdout == "t = 5, crossings = 1, boxes = 1\n"
