@@ -26,7 +26,8 @@ int run(int argc, char** argv) {
         {"rays", [](Figures& figures, const Pictures&) { return makeRaySuite(figures); }},
         {"lights", makeLightSuite},
         {"paths", makePathSuite},
-        {"arrays", makeArraySuite}};
+        {"arrays", makeArraySuite},
+        {"preview", makePreviewSuite}};
     CLI::App app("Times Rayloom, and checks what it finds.", "rayloom-bench");
     app.add_option("scenes", scenes,
                    fmt::format("USD files, or generated scenes: {}. NAME:N sets the size", kGeneratedScenes))
@@ -34,7 +35,8 @@ int run(int argc, char** argv) {
     app.add_option(
            "--suite", suiteName,
            "rays: beside Vulkan ray tracing on a GPU, or Embree on the CPU; lights: ReSTIR beside light picking "
-           "alone; paths: whole paths, and Rayloom's half of versus_mitsuba.py; arrays: the C++ half of from_python.py")
+           "alone; paths: whole paths, and Rayloom's half of versus_mitsuba.py; arrays: the C++ half of "
+           "from_python.py; preview: frames, and raster beside rays")
         ->check(CLI::IsMember(suites));
     app.add_option("--height", pictures.height, "Of the 16:9 pictures of the suites that render")
         ->check(CLI::Range(9, 4320));

@@ -47,6 +47,7 @@ double timeFrame(SceneStore& scene, FrameRenderer& renderer, const Camera& camer
 std::unique_ptr<Suite> makeRaySuite(Figures& figures);
 std::unique_ptr<Suite> makeLightSuite(Figures& figures, const Pictures& pictures);
 std::unique_ptr<Suite> makeArraySuite(Figures& figures, const Pictures& pictures);
+std::unique_ptr<Suite> makePreviewSuite(Figures& figures, const Pictures& pictures);
 std::unique_ptr<Suite> makePathSuite(Figures& figures, const Pictures& pictures);
 
 }  // namespace rayloom::bench

@@ -5,7 +5,7 @@ if(RAYLOOM_CUDA)
   file(GLOB cuda_sources CONFIGURE_DEPENDS device/*.cu bvh/*.cu scene/*.cu render/*.cu api/*.cu)
   target_sources(rayloom PRIVATE ${cuda_sources})
   # Shading can spare the last two bits of a quotient or a root, and most of its instructions go to them.
-  set_source_files_properties(render/shade_kernels.cu render/restir_kernels.cu
+  set_source_files_properties(render/shade_kernels.cu render/restir_kernels.cu render/preview_kernels.cu
                               PROPERTIES COMPILE_OPTIONS "--prec-div=false;--prec-sqrt=false;--ftz=true")
 endif()
 target_include_directories(rayloom PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src> $<INSTALL_INTERFACE:include>)
@@ -26,7 +26,7 @@ set(headers rayloom.h trace.h api/array.h api/box_tree.h api/on_device.h api/ren
             bvh/box_test.h bvh/build_options.h bvh/crossings.h bvh/hit_search.h bvh/instance.h bvh/node.h bvh/ray.h
             bvh/stack.h bvh/traversal.h bvh/triangle_pair.h bvh/walk.h device/device_info.h device/error.h
             math/affine.h math/box.h math/range.h math/sampling.h math/scalar.h math/vector.h
-            render/aov.h render/camera.h render/settings.h scene/ids.h scene/light.h)
+            render/aov.h render/camera.h render/distortion.h render/settings.h scene/ids.h scene/light.h)
 target_sources(rayloom INTERFACE FILE_SET HEADERS BASE_DIRS .. FILES ${headers})
 install(TARGETS rayloom rayloom_trace EXPORT rayloom LIBRARY DESTINATION lib COMPONENT programs FILE_SET HEADERS COMPONENT headers)
 

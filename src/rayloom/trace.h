@@ -17,9 +17,7 @@ namespace rayloom {
 using bvh::BoxTreeView;
 using bvh::TreesView;
 
-struct EveryHit {
-    RAYLOOM_HD bool operator()(const Hit& /*hit*/) const { return true; }
-};
+using bvh::EveryHit;
 
 /// A ray passes through any hit for which `accepts(hit)` is false. It may be asked more than once, and in any order.
 template <class Accepts = EveryHit>

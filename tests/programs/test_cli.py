@@ -6,6 +6,7 @@ import resource
 import signal
 import subprocess
 
+import numpy as np
 import pytest
 from conftest import BUILD, CHECKOUT
 
@@ -100,6 +101,25 @@ def test_ctrl_c_writes_the_picture_so_far_and_no_later_frame(scene, read_png, tm
     assert process.returncode == 1 and "interrupted" in message and " spp)" in message
     assert [file.name for file in tmp_path.glob("*.png")] == ["f1.png"]
     assert read_png(tmp_path / "f1.png")(0.5, 0.95) == (255, 255, 255)
+
+
+@pytest.mark.parametrize("projection", ["perspective", "orthographic"])
+def test_a_preview_has_the_ids_of_the_path_tracer(run, scene, read_png, tmp_path, projection):
+    lens = f'token projection = "{projection}"\n float2 clippingRange = (9.5, 99)\n float focalLength = 100'
+    scene.write_text(
+        scene.read_text().replace("float focalLength = 25", lens).replace("Aperture = 20", "Aperture = 80")
+    )
+    common = ("rayloom", "render", scene, "--size", "37x37", "--spp", 1)
+    assert "as a preview" in run(*common, "-o", "out.png", "--mode", "preview", "--supersample", 2).stderr
+    red, green = (read_png(tmp_path / "out.png")(*place) for place in ((0.27, 0.27), (0.73, 0.5)))
+    assert red[0] > 100 + red[1] and green[1] > 100 + green[0]
+
+    def ids(mode):
+        run(*common, "-o", "ids.exr", "--mode", mode, "--aov", "face,object")
+        run("exrmaketiled", "-z", "none", "-t", 37, 37, "ids.exr", "plain.exr")
+        return np.frombuffer((tmp_path / "plain.exr").read_bytes()[-37 * 6 * 37 * 4 :], "<i4").reshape(37, 6, 37)[:, 4:]
+
+    assert set(ids("path")[:, 1].ravel()) == {-1, 0, 1} and (ids("preview") == ids("path")).all()
 
 
 def test_a_stage_with_an_unknown_mode_is_refused_unless_the_flag_overrides_it(run, scene):

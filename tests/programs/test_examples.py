@@ -18,6 +18,12 @@ def test_the_probes_follow_the_deforming_mesh(run):
     assert float(re.search(r"more than (\S+)", run("python", EXAMPLES / "deforming_mesh.py").stdout)[1]) < 0.001
 
 
+def test_the_training_loop_renders_worlds_that_differ(run, tmp_path):
+    assert "(8, 128, 128, 4)" in run("python", EXAMPLES / "training_loop.py", "--worlds", 8).stdout
+    views = np.frombuffer((tmp_path / "batch.ppm").read_bytes()[-128 * 1024 * 3 :], np.uint8).reshape(128, 8, -1)
+    assert len(np.unique(views.mean((0, 2)))) == 8
+
+
 def test_programs_build_against_the_installed_library(run, tmp_path):
     prefix = tmp_path / "installed"
     run("cmake", "--install", CHECKOUT / "build/dev", "--prefix", prefix)

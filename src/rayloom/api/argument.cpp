@@ -64,9 +64,9 @@ Shape Argument::leading(const Shape& item) const {
     return {shape().begin(), shape().end() - std::ssize(item)};
 }
 
-Shape Argument::leadingOfTransforms() const {
+Shape Argument::transformItem() const {
     const bool threeRows = shape().size() >= 2 && shape()[shape().size() - 2] == 3;
-    return leading({threeRows && shape().back() == 4 ? 3 : 4, 4});
+    return {threeRows && shape().back() == 4 ? 3 : 4, 4};
 }
 
 void Argument::joinShape(Shape& common, const Shape& item) const {
@@ -79,6 +79,13 @@ void Argument::joinShape(Shape& common, const Shape& item) const {
         if (own[axis] != 1 && own[axis] != common[axis])
             throw wrongShape("one that broadcasts against " + describe(before));
     }
+}
+
+const Argument& Argument::requireBroadcastsTo(const Shape& common, const Shape& item) const {
+    Shape joined = common;
+    joinShape(joined, item);
+    if (joined != common) throw wrongShape("one that broadcasts to " + describe(common));
+    return *this;
 }
 
 Argument Argument::broadcast(const Shape& common, size_t itemAxes) const {

@@ -29,10 +29,12 @@ public:
 
     /// The axes before those of an item. Throws unless it ends in those.
     Shape leading(const Shape& item) const;
-    /// The same for transforms.
-    Shape leadingOfTransforms() const;
+    /// (4, 4) or (3, 4), whichever it may end in.
+    Shape transformItem() const;
+    Shape leadingOfTransforms() const { return leading(transformItem()); }
     /// Widens `common` as NumPy would to take in `leading(item)`.
     void joinShape(Shape& common, const Shape& item) const;
+    const Argument& requireBroadcastsTo(const Shape& common, const Shape& item) const;
     /// Repeated so that it has these axes before an item's.
     Argument broadcast(const Shape& common, size_t itemAxes) const;
     Argument withRowsReversed() const;

@@ -3,6 +3,7 @@
 
 #include "rayloom/api/array.h"
 #include "rayloom/device/atomics.h"
+#include "rayloom/math/strided.h"
 
 namespace rayloom {
 
@@ -65,6 +66,17 @@ template <class To> struct ConvertArray {
         } else {
             to[i] = static_cast<To>(value);
         }
+    }
+};
+
+/// Lowers `firstBad` to the number of each value that is not below `end`.
+struct FindOutOfRange {
+    Column<uint32_t> values;
+    uint32_t end;
+    uint32_t* firstBad;
+
+    RAYLOOM_HD void operator()(uint32_t i) const {
+        if (values[i] >= end) atomic::lower(*firstBad, i);
     }
 };
 

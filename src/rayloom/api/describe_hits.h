@@ -7,7 +7,8 @@ namespace rayloom {
 
 /// Fills in what `HitDetail::Surface` adds.
 struct DescribeHits {
-    FlatScene scene;
+    FlatScene shared;
+    Column<uint32_t> worldOf;
     bvh::HitBatch hits;
     Vec3* positions;
     Vec3* normals;
@@ -17,6 +18,7 @@ struct DescribeHits {
     RAYLOOM_HD void operator()(uint32_t i) const {
         const Hit hit = hits[i];
         if (!hit.found()) return store(i, {.position = Vec3::all(kNan)}, MaterialId::None, kNone);
+        const FlatScene scene = shared.inWorld(worldOf[i]);
         const SurfacePoint point(scene, hit);
         store(i, point.shape(), point.materialId(), point.source().face);
     }

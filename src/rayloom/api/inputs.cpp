@@ -66,7 +66,26 @@ std::vector<uint32_t> Inputs::indices(const Argument& argument, size_t end, cons
     const size_t place = bad - values.begin();
     throw BadArgument("{} has the index {} in row {}, but there are {} {}", argument.name(),
                       static_cast<int64_t>(clamp(onHost<double>(argument)[place], -0x1p62, 0x1p62)),
-                      place / (values.size() / argument.shape().front()), end, what);
+                      place / (argument.shape().empty() ? 1 : values.size() / argument.shape().front()), end, what);
+}
+
+Column<uint32_t> Inputs::indexColumn(const Argument& argument, const Shape& shape, uint32_t end, const char* what) {
+    const Column<uint32_t> values = column<uint32_t>(argument.requireWholeNumbers(), shape);
+    if (argument.array().gpu != kHost) {
+        const auto firstBad = Buffer<uint32_t>::filled(*device_, 1, 0xff);
+        launch(*device_, "api/convert", countOf(shape), FindOutOfRange{values, end, firstBad.data()});
+        if (firstBad.download().front() == kNone) return values;
+    }
+    indices(argument, end, what);
+    return values;
+}
+
+const Affine* Inputs::transformsFor(const Argument& argument, const Shape& shape) {
+    const std::span<const AffineD> exact = transformsOnDevice(argument);
+    Array all(exact.data(), exact.size(), device_->info().gpu);
+    all.shape = argument.leadingOfTransforms();
+    all.shape.insert(all.shape.end(), {3, 4});
+    return onDevice<Affine>(Argument(argument.name(), all).broadcast(shape, 2)).data();
 }
 
 Buffer<AffineD> Inputs::readTransforms(const Argument& argument) const {

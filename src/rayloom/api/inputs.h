@@ -37,10 +37,15 @@ public:
     /// Checked to be whole numbers below `end`, which count `what`.
     std::vector<uint32_t> indices(const Argument& argument, size_t end, const char* what);
 
+    /// The same as a `column`. Checking those on a GPU waits for it.
+    Column<uint32_t> indexColumn(const Argument& argument, const Shape& shape, uint32_t end, const char* what);
+
     // Checked to be finite and affine, which waits for the device.
     AffineD transform(const Argument& argument);
     std::vector<AffineD> transformsOnHost(const Argument& argument);
     std::span<const AffineD> transformsOnDevice(const Argument& argument);
+    /// Rounded, with one for each index of `shape`.
+    const Affine* transformsFor(const Argument& argument, const Shape& shape);
 
 private:
     template <class T> static size_t countAs(const Argument& argument) {

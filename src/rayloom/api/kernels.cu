@@ -7,6 +7,7 @@ namespace rayloom {
 CUDA_KERNEL(ConvertArray<float>);
 CUDA_KERNEL(ConvertArray<double>);
 CUDA_KERNEL(ConvertArray<uint32_t>);
+CUDA_KERNEL(FindOutOfRange);
 CUDA_KERNEL(ReadTransforms);
 CUDA_KERNEL(DescribeHits);
 

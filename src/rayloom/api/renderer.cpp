@@ -1,6 +1,8 @@
 #include "rayloom/api/renderer.h"
 
-#include "rayloom/api/inputs.h"
+#include <numeric>
+
+#include "rayloom/api/lens.h"
 #include "rayloom/api/results.h"
 #include "rayloom/api/scene_parts.h"
 #include "rayloom/render/frame_renderer.h"
@@ -13,26 +15,19 @@ RenderSettings settingsOf(const RenderOptions& options) {
             .height = options.height,
             .bounces = min(options.bounces, RenderSettings::kUnlimitedBounces),
             .seed = options.seed,
-            .mode = options.mode};
+            .mode = options.mode,
+            .supersampling = options.supersampling,
+            .firstHit = options.firstHit};
 }
 
 }  // namespace
 
-Camera Lens::camera(uint32_t width, uint32_t height) const {
-    if (!(fieldOfView > 0 && fieldOfView < 180))
-        throw BadArgument("the field of view is {}, and must lie between 0 and 180 degrees", fieldOfView);
-    if (!(nearClip >= 0 && nearClip < farClip))
-        throw BadArgument("near is {} and far is {}, and they must ascend from 0", nearClip, farClip);
-    Camera result =
-        Camera::lookingAt({0, 0, -1}, {}, fieldOfView, static_cast<float>(width) / static_cast<float>(height));
-    result.nearClip = nearClip;
-    result.farClip = farClip;
-    return result;
-}
-
 Renderer::Renderer(Scene scene, RenderOptions options) : scene_(std::move(scene)), options_(std::move(options)) {
     settingsOf(options_).validate();
-    options_.lens.camera(options_.width, options_.height);
+    Inputs inputs(scene_.parts().device());
+    lens_ = cameraOf(options_.lens, options_.width, options_.height, inputs);
+    // Its arrays are the caller's.
+    options_.lens.intrinsics = options_.lens.distortion = std::nullopt;
     if (options_.samples < 1 || options_.samples > StopRule::kMostSamples)
         throw BadArgument("samples is {}, and must be 1 to {}", options_.samples, StopRule::kMostSamples);
     frames_ = std::make_unique<FrameRenderer>(*scene_.parts().store);
@@ -41,31 +36,70 @@ Renderer::Renderer(Scene scene, RenderOptions options) : scene_(std::move(scene)
 Renderer::Renderer(Renderer&&) noexcept = default;
 Renderer::~Renderer() = default;
 
-Pictures Renderer::render(const Array& pose) {
-    Camera camera = options_.lens.camera(options_.width, options_.height);
-    camera.toWorld = Inputs(scene_.parts().device()).transform({"cameras", pose}).as<float>();
-    return develop(camera, options_.staysOnDevice || pose.gpu != kHost);
+Pictures Renderer::render(const Array& poses, const std::optional<Array>& world) {
+    return renderWith(lens_, poses, world);
 }
 
-Pictures Renderer::render(const Camera& camera) { return develop(camera, options_.staysOnDevice); }
+Pictures Renderer::render(const Camera& camera, const std::optional<Array>& world) {
+    return renderWith(camera, camera.toWorld, world);
+}
 
-Pictures Renderer::develop(const Camera& camera, bool staysOnDevice) {
+Pictures Renderer::renderWith(Camera camera, const Array& poses, std::optional<Array> world) {
     const SceneStore& store = scene_.parts().committed();
-    if (!isInvertible(camera.toWorld.as<double>())) throw BadArgument("the camera has a singular pose");
-    frames_->setView(camera, settingsOf(options_));
+    const bool staysOnDevice = options_.staysOnDevice || poses.gpu != kHost || (world && world->gpu != kHost);
+    const Argument given("cameras", poses);
+    Shape shape = given.leadingOfTransforms();
+    std::vector<uint32_t> everyWorld(world ? 0 : scene_.worldCount());
+    if (!everyWorld.empty()) {
+        std::iota(everyWorld.begin(), everyWorld.end(), 0);
+        world = everyWorld;
+        world->shape.resize(max<size_t>(1, shape.size()), 1);
+        shape = world->shape;
+        given.joinShape(shape, given.transformItem());
+    }
+    if (world) Argument("world", *world).joinShape(shape, {});
+    const RenderSettings settings = settingsOf(options_);
+    settings.validate(countOf(shape));
+
+    Inputs inputs(store.device());
+    ViewBatch batch{static_cast<uint32_t>(countOf(shape))};
+    if (world) {
+        const Argument worlds("world", *world);
+        inputs.indexColumn(worlds, world->shape, scene_.worldCount(), "worlds");
+        batch.worlds = inputs.onDevice<uint32_t>(worlds.broadcast(shape, 0)).data();
+    }
+    if (given.leadingOfTransforms().empty()) {
+        camera.toWorld = inputs.transform(given).as<float>();
+        if (!isInvertible(camera.toWorld.as<double>())) throw BadArgument("the camera has a singular pose");
+    }
+    if (!shape.empty()) batch.poses = inputs.transformsFor(given, shape);
+    frames_->setView(camera, settings, batch);
+    return develop(std::move(shape), staysOnDevice);
+}
+
+Pictures Renderer::develop(Shape shape, bool staysOnDevice) {
+    const SceneStore& store = *scene_.parts().store;
+    const bool isEmpty = countOf(shape) == 0;
+    shape.insert(shape.end(), {options_.height, options_.width});
     Pictures pictures;
-    for (const Aov aov : options_.outputs)
-        pictures[aov] = shaped(holdsIds(aov) ? Scalar::Int32 : Scalar::Float32, {options_.height, options_.width},
-                               channelCount(aov));
+    for (const Aov aov : options_.outputs) {
+        pictures[aov] = aov == Aov::ColorBytes
+                            ? shaped(Scalar::UInt8, shape, 4)
+                            : shaped(holdsIds(aov) ? Scalar::Int32 : Scalar::Float32, shape, channelCount(aov));
+    }
     std::vector<Array*> arrays;
     for (auto& [aov, picture] : pictures) arrays.push_back(&picture);
     allocate(store.sharedDevice(), arrays);
 
-    while (pictures.contains(Aov::Color) && frames_->sampleCount() < options_.samples) {
+    const bool takesSamples =
+        !isEmpty && options_.mode != RenderMode::Preview && std::ranges::any_of(options_.outputs, holdsColor);
+    while (takesSamples && frames_->sampleCount() < options_.samples) {
         if (options_.poll) options_.poll();
         frames_->addWave(options_.samples - frames_->sampleCount());
     }
-    for (auto& [aov, picture] : pictures) frames_->resolve(aov, picture.as<uint32_t>().data());
+    for (auto& [aov, picture] : pictures) {
+        if (!isEmpty) frames_->resolve(aov, picture.as<uint32_t>().data());
+    }
     if (pictures.contains(Aov::Motion)) frames_->endFrame();
     if (!staysOnDevice) moveToHost(store.device(), arrays);
     return pictures;

@@ -19,9 +19,12 @@ struct Lens {
     /// Along the view axis.
     float nearClip = 0;
     float farClip = kInfinity;
-
-    /// At the origin, for a picture of this size. Throws if anything is out of range.
-    Camera camera(uint32_t width, uint32_t height) const;
+    /// OpenCV's 3x3 camera matrix, in place of the field of view. Pixels' centres are at whole numbers.
+    std::optional<Array> intrinsics;
+    /// OpenCV's 4, 5 or 8 coefficients or, for a fisheye, 4.
+    std::optional<Array> distortion;
+    /// The angle from the axis then grows with the distance from the centre, and may pass 90 degrees.
+    bool fisheye = false;
 };
 
 struct RenderOptions {
@@ -33,6 +36,9 @@ struct RenderOptions {
     /// 1 is direct light only.
     uint32_t bounces = RenderSettings::kUnlimitedBounces;
     uint32_t seed = 0;
+    // For a preview, which heeds none of the three above. See `RenderSettings`.
+    uint32_t supersampling = 1;
+    FirstHit firstHit = FirstHit::Fastest;
     Lens lens;
     std::vector<Aov> outputs{Aov::Color, Aov::Depth, Aov::Normal, Aov::Object};
     /// If not, pictures go to the host, unless their poses came from the GPU.
@@ -41,7 +47,7 @@ struct RenderOptions {
     std::function<void()> poll;
 };
 
-/// Each is (H, W, channels), with its top row first.
+/// Each is (..., H, W, channels), with its top row first.
 using Pictures = std::map<Aov, Array>;
 
 /// Makes pictures of a scene as last committed, on the scene's stream.
@@ -51,18 +57,21 @@ public:
     Renderer(Renderer&&) noexcept;
     ~Renderer();
 
-    /// `pose` takes the camera's space to the world's. It looks down its -Z axis, with +Y up.
-    Pictures render(const Array& pose);
+    /// `poses` are (..., 4, 4). Each takes a camera's space, in which it looks down -Z with +Y up, to the world's. They
+    /// broadcast against `world`, which for a scene with worlds by default counts along the first axis.
+    Pictures render(const Array& poses, const std::optional<Array>& world = {});
     /// With a lens of its own.
-    Pictures render(const Camera& camera);
+    Pictures render(const Camera& camera, const std::optional<Array>& world = {});
 
     const RenderOptions& options() const { return options_; }
 
 private:
-    Pictures develop(const Camera& camera, bool staysOnDevice);
+    Pictures renderWith(Camera camera, const Array& poses, std::optional<Array> world);
+    Pictures develop(Shape shape, bool staysOnDevice);
 
     Scene scene_;
     RenderOptions options_;
+    Camera lens_;
     std::unique_ptr<FrameRenderer> frames_;
 };
 

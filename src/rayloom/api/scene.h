@@ -54,6 +54,8 @@ struct Rays {
     Array tMax = kInfinity;
     std::optional<Array> mask;
     RayOrder order = RayOrder::Scattered;
+    /// Which world each ray is in, if the scene has worlds.
+    std::optional<Array> world;
 };
 
 /// In the shape of the rays. Ids are 32-bit integers, and -1 on a miss.
@@ -118,6 +120,20 @@ public:
     /// or an emissive material, a white environment lights it.
     void setEnvironment(Environment environment, const Array& color = 1.0F,
                         const Array& transform = AffineD::identity());
+
+    /// Makes this many worlds, or with 0 none, in place of any others. Each is the scene, with all its later edits, but
+    /// for what the calls below give it. Queries and pictures are then of worlds, and none sees another's objects.
+    void setWorldCount(uint32_t count);
+    uint32_t worldCount() const;
+    // For N different ids. The values are (W, N, ...), or broadcast to that, and those on the GPU stay there.
+    void setWorldTransforms(const Array& objects, const Array& transforms);
+    void setWorldVisibility(const Array& objects, const Array& visible);
+    /// Linear RGB, in place of their materials' colours or times their textures. NaN takes that back.
+    void setWorldColors(const Array& objects, const Array& colors);
+    /// Factors.
+    void setWorldLightStrengths(const Array& lights, const Array& strengths);
+    /// (W) factors.
+    void setWorldEnvironmentStrengths(const Array& strengths);
 
     void setBuildOptions(const BuildOptions& options);
     /// Uploads what the edits touched, and builds or refits the trees that need it.

@@ -22,8 +22,12 @@ public:
         const Argument tMin = join("t_min", rays.tMin, {});
         const Argument tMax = join("t_max", rays.tMax, {});
         const std::optional<Argument> mask = rays.mask ? std::optional(join("mask", *rays.mask, {})) : std::nullopt;
+        const std::optional<Argument> world = rays.world ? std::optional(join("world", *rays.world, {})) : std::nullopt;
 
         batch = bvh::RayBatch(countOf(shape));
+        batch.worlds = store.flat().worlds.trees;
+        if (world) batch.worldOf = inputs_.indexColumn(*world, shape, batch.worlds.count, "worlds");
+        if (!world && batch.worlds.count > 0) throw BadArgument("the scene has worlds, so the rays need a world");
         batch.origins = inputs_.column<Vec3>(origins, shape);
         batch.directions = inputs_.column<Vec3>(directions, shape);
         batch.tMin = inputs_.column<float>(tMin, shape);
@@ -70,9 +74,10 @@ Hits Scene::intersect(const Rays& rays, HitDetail detail) const {
                                   {firstOf<uint32_t>(hits.triangle)}};
         bvh::intersect(*device_, trees(), query.batch, found, rays.order);
         if (!detailed) return;
-        launch(*device_, "query/describe", query.batch.count,
-               DescribeHits{parts_->store->flat(), found, firstOf<Vec3>(hits.position), firstOf<Vec3>(hits.normal),
-                            firstOf<MaterialId>(hits.material), firstOf<uint32_t>(hits.face)});
+        launch(
+            *device_, "query/describe", query.batch.count,
+            DescribeHits{parts_->store->flat(), query.batch.worldOf, found, firstOf<Vec3>(hits.position),
+                         firstOf<Vec3>(hits.normal), firstOf<MaterialId>(hits.material), firstOf<uint32_t>(hits.face)});
     });
     return hits;
 }

@@ -62,6 +62,7 @@ void Scene::moveLight(LightId light, const Array& transform) {
 void Scene::removeLight(LightId light) {
     parts_->own(light);
     parts_->edit().lights().remove(light);
+    parts_->store->worlds().forget(light);
     parts_->lights.erase(light);
 }
 

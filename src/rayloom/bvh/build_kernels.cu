@@ -4,6 +4,7 @@
 #include "rayloom/bvh/ploc.h"
 #include "rayloom/bvh/refit.h"
 #include "rayloom/bvh/top_level.h"
+#include "rayloom/bvh/world_trees.h"
 #include "rayloom/device/cuda_launch.cuh"
 
 namespace rayloom {
@@ -29,5 +30,8 @@ CUDA_KERNEL(bvh::FinishTopItems);
 CUDA_KERNEL(bvh::UpdatePairs);
 CUDA_KERNEL(bvh::RefitNodes<bvh::PairBoxes>);
 CUDA_KERNEL(bvh::RefitNodes<bvh::TopLeaves>);
+
+CUDA_KERNEL(bvh::ListWorldItems);
+CUDA_KERNEL(bvh::MarkAsTree);
 
 }  // namespace rayloom

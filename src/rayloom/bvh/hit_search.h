@@ -7,6 +7,8 @@
 //   Ray ray(uint32_t i) const;
 //   bool accepts(uint32_t i, const Hit&) const;   must give the same answer if asked twice
 //   void finish(uint32_t i, const Hit&) const;
+// and, if its rays are in different worlds:
+//   TreesView treesOf(uint32_t i, const TreesView&) const;
 #pragma once
 
 #include "rayloom/bvh/instance.h"
@@ -39,7 +41,7 @@ public:
     RAYLOOM_HD Ray moveTo(ObjectId instance, uint32_t& root) {
         Ray ray = job_.ray(rayIndex_);
         instance_ = instance;
-        if (Transforms && instance != ObjectId::None) ray = trees_.instances[indexOf(instance)].enter(ray, root);
+        if (Transforms && instance != ObjectId::None) ray = ownTrees().instances[indexOf(instance)].enter(ray, root);
         shearedRay_ = {ray.origin, ray.direction};
         return ray;
     }
@@ -56,6 +58,15 @@ public:
             hit_ = candidate;
         });
         return kClosest || hit_.half == kNone;
+    }
+
+    /// Those of the ray's world.
+    RAYLOOM_HD decltype(auto) ownTrees() const {
+        if constexpr (requires { job_.treesOf(rayIndex_, trees_); }) {
+            return job_.treesOf(rayIndex_, trees_);
+        } else {
+            return (trees_);
+        }
     }
 
     RAYLOOM_HD const float& tMax() const { return hit_.t; }
@@ -94,7 +105,8 @@ template <class Job> RAYLOOM_HD void traceWithoutStack(const TreesView& trees, c
         }
     };
     const auto visitPair = [&](uint32_t ref) { return search.intersectPair(leafIndex(ref)); };
-    walkTree(trees.root, search.start(rayIndex), [&](uint32_t ref) {
+    const Ray inWorld = search.start(rayIndex);
+    walkTree(search.ownTrees().root, inWorld, [&](uint32_t ref) {
         const Ray ray = search.moveTo((ref & kInstanceBit) != 0 ? ObjectId{leafIndex(ref)} : ObjectId::None, ref);
         return isLeaf(ref) ? visitPair(ref) : walkTree(ref, ray, visitPair);
     });

@@ -46,4 +46,22 @@ struct TreesView {
     bool hasTransforms;
 };
 
+/// Further top levels over the same mesh trees, each with instances of its own.
+struct WorldTrees {
+    uint32_t count = 0;
+    uint32_t instancesEach = 0;
+    const Instance* instances = nullptr;
+    const TreeSummary* summaries = nullptr;
+
+    /// With no worlds, `trees` as they are.
+    RAYLOOM_HD TreesView in(TreesView trees, uint32_t world) const {
+        if (count == 0) return trees;
+        trees.instances = instances + world * instancesEach;
+        trees.pieces = nullptr;
+        trees.root = summaries[world].nodes.first;
+        trees.hasTransforms = true;
+        return trees;
+    }
+};
+
 }  // namespace rayloom::bvh

@@ -4,12 +4,13 @@ namespace rayloom::bvh {
 namespace {
 
 template <HitMode Mode, class Results>
-void query(Device& device, const char* name, const TreesView& trees, const RayBatch& rays, const Results& results,
+void query(Device& device, const char* name, TreesView trees, const RayBatch& rays, const Results& results,
            RayOrder order) {
-    const auto run = [&]<bool Masked>() {
-        trace(device, name, trees, rays.count, order, QueryJob<Mode, Masked>{rays, trees.instances, results});
+    trees.hasTransforms |= rays.worlds.count > 0;
+    const auto run = [&]<bool General>() {
+        trace(device, name, trees, rays.count, order, QueryJob<Mode, General>{rays, trees.instances, results});
     };
-    rays.masked ? run.template operator()<true>() : run.template operator()<false>();
+    rays.masked || rays.worlds.count > 0 ? run.template operator()<true>() : run.template operator()<false>();
 }
 
 RayBatch batchOf(std::span<const Ray> rays, size_t room) {

@@ -21,11 +21,17 @@ struct RayBatch {
     /// See `Instance::mask`.
     bool masked = false;
     Column<uint32_t> masks;
+    WorldTrees worlds;
+    Column<uint32_t> worldOf;
 
     RAYLOOM_HD Ray operator[](uint32_t i) const {
         return records != nullptr ? Ray(loadRecord(records + i)) : Ray{origins[i], tMin[i], directions[i], tMax[i]};
     }
-    RAYLOOM_HD bool sees(uint32_t i, const Instance& instance) const { return (masks[i] & instance.mask) != 0; }
+    RAYLOOM_HD TreesView treesOf(uint32_t i, const TreesView& trees) const { return worlds.in(trees, worldOf[i]); }
+    /// An object has the same mask in every world.
+    RAYLOOM_HD bool sees(uint32_t i, const Instance& instance) const {
+        return !masked || (masks[i] & instance.mask) != 0;
+    }
 };
 
 struct HitBatch {
@@ -50,9 +56,10 @@ void occluded(Device& device, const TreesView& trees, std::span<const Ray> rays,
 /// `countCrossings` for each ray.
 void countHits(Device& device, const TreesView& trees, const RayBatch& rays, uint32_t* counts);
 
-template <HitMode Mode, bool Masked> struct QueryJob {
+/// Only if it is `General` does it heed masks and worlds.
+template <HitMode Mode, bool General> struct QueryJob {
     static constexpr HitMode kMode = Mode;
-    static constexpr bool kFilters = Masked;
+    static constexpr bool kFilters = General;
 
     RayBatch rays;
     const Instance* instances;
@@ -61,6 +68,11 @@ template <HitMode Mode, bool Masked> struct QueryJob {
     RAYLOOM_HD uint32_t count() const { return rays.count; }
     RAYLOOM_HD Ray ray(uint32_t i) const { return rays[i]; }
     RAYLOOM_HD bool accepts(uint32_t i, const Hit& hit) const { return rays.sees(i, instances[indexOf(hit.object)]); }
+    RAYLOOM_HD TreesView treesOf(uint32_t i, const TreesView& trees) const
+        requires General
+    {
+        return rays.treesOf(i, trees);
+    }
 
     RAYLOOM_HD void finish(uint32_t i, const Hit& hit) const {
         if constexpr (Mode == HitMode::Closest) {
@@ -80,9 +92,8 @@ struct CountHits {
     uint32_t* counts;
 
     RAYLOOM_HD void operator()(uint32_t i) const {
-        counts[i] = countCrossings(trees, rays[i], [&](const Hit& hit) {
-            return !rays.masked || rays.sees(i, trees.instances[indexOf(hit.object)]);
-        });
+        counts[i] = countCrossings(rays.treesOf(i, trees), rays[i],
+                                   [&](const Hit& hit) { return rays.sees(i, trees.instances[indexOf(hit.object)]); });
     }
 };
 

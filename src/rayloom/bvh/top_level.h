@@ -47,6 +47,13 @@ RAYLOOM_HD Box instanceBounds(const Instance& instance, const Node& root) {
     return emptyUnlessInRange(box.padded(toWorld.reach(localError) * 0x1p-21F));
 }
 
+/// Of an instance with its `root` filled in.
+RAYLOOM_HD Box boundsOf(const Instance& instance, const Node* nodes) {
+    if (instance.placement == Placement::Absent) return Box::empty();
+    const Node& root = nodes[instance.root];
+    return instance.placement == Placement::InPlace ? root.bounds() : instanceBounds(instance, root);
+}
+
 /// Shared by the kernels below; starts as zero.
 struct Braiding {
     /// Areas are binned by their exponent and two bits of mantissa.
@@ -172,15 +179,12 @@ struct BoundInstances {
     Box* bounds;
 
     RAYLOOM_HD void operator()(uint32_t i) const {
-        const Instance instance = instances[i];
-        Box box = Box::empty();
+        Instance instance = instances[i];
         if (instance.placement != Placement::Absent) {
             const uint32_t root = trees.summaries[instance.tree].nodes.first;
-            if (instance.root != root) instances[i].root = root;
-            box = instance.placement == Placement::InPlace ? trees.nodes[root].bounds()
-                                                           : instanceBounds(instance, trees.nodes[root]);
+            if (instance.root != root) instances[i].root = instance.root = root;
         }
-        bounds[i] = box;
+        bounds[i] = boundsOf(instance, trees.nodes);
     }
 };
 

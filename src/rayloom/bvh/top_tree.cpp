@@ -1,7 +1,8 @@
-// Builds and refits of the top-level tree.
+// Builds and refits of the top level, and builds of the worlds'.
 #include "rayloom/bvh/builder.h"
 #include "rayloom/bvh/refit.h"
 #include "rayloom/bvh/trees.h"
+#include "rayloom/bvh/world_trees.h"
 #include "rayloom/device/launch.h"
 
 namespace rayloom::bvh {
@@ -21,12 +22,31 @@ void Trees::reserveTop() {
     const size_t capacity =
         size_t{instances_.size()} + size_t{opened} * 4 + braidBudget_.pieces + min<size_t>(meshes_.size(), opened);
     slotPieces_ = {*device_, opened > 0 ? capacity * kWidth : 0};
-    if (capacity == topNodes_.count) return;
-    nodes_.release(std::exchange(topNodes_, {}));
-    topNodes_ = nodes_.allocate(capacity);
+    reserveNodes(topNodes_, capacity);
+}
+
+void Trees::reserveNodes(Range& range, size_t count) {
+    if (count == range.count) return;
+    nodes_.release(std::exchange(range, {}));
+    range = nodes_.allocate(count);
     // Part of the range stays unused, but is copied along whenever the buffers move.
-    device_->fill(nodes_.data() + topNodes_.first, 0, capacity * sizeof(Node));
-    device_->fill(nodes_.data<NodeLink>() + topNodes_.first, 0xff, capacity * sizeof(NodeLink));
+    device_->fill(nodes_.data() + range.first, 0, count * sizeof(Node));
+    device_->fill(nodes_.data<NodeLink>() + range.first, 0xff, count * sizeof(NodeLink));
+}
+
+WorldTrees Trees::buildWorlds(std::span<const Instance> instances, uint32_t count) {
+    Device& device = *device_;
+    reserveNodes(worldNodes_, instances.size());
+    if (worldSummaries_.size() != count) worldSummaries_ = {device, count};
+    if (count == 0) return {};
+    const WorldTrees worlds{count, worldNodes_.count / count, instances.data(), worldSummaries_.data()};
+    const Buffer<Item> items(device, instances.size());
+    const Buffer<BatchEntry> batch(device, count + 1);
+    launch(device, "bvh/top-items", items.size(), ListWorldItems{worlds, nodes_.data(), items.data(), batch.data()});
+    buildTrees(device, {items.span(), batch.span(), worldSummaries_.data()}, {},
+               {nodes_.data(), nodes_.data<NodeLink>(), worldNodes_});
+    launch(device, "bvh/emit", items.size(), MarkAsTree{nodes_.data<NodeLink>() + worldNodes_.first, kTopTree});
+    return worlds;
 }
 
 void Trees::buildTop() {

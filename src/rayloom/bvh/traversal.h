@@ -16,7 +16,7 @@ public:
         const Ray ray = search_.start(rayIndex);
         boxRay_ = {ray.origin, ray.direction};
         stack_.reset();
-        ref_ = ray.canHit() ? trees_.root : kDone;
+        ref_ = ray.canHit() ? search_.ownTrees().root : kDone;
     }
 
     RAYLOOM_HD bool atNode() const { return !isLeaf(ref_); }
@@ -101,9 +101,13 @@ RAYLOOM_HD void traceAlone(const TreesView& trees, const Job& job, uint32_t rayI
     Traversal<Job, Transforms>(trees, job, Stack<Job::kMode>(storage)).run(rayIndex);
 }
 
+struct EveryHit {
+    RAYLOOM_HD bool operator()(const Hit& /*hit*/) const { return true; }
+};
+
 template <HitMode Mode, class Accepts> struct SingleRayJob {
     static constexpr HitMode kMode = Mode;
-    static constexpr bool kFilters = true;
+    static constexpr bool kFilters = !std::is_same_v<Accepts, EveryHit>;
 
     const Ray& only;
     const Accepts& filter;
@@ -115,10 +119,10 @@ template <HitMode Mode, class Accepts> struct SingleRayJob {
 };
 
 /// Traces one ray from inside a kernel. `accepts(hit)` can let it pass through a triangle.
-template <HitMode Mode, class Accepts>
+template <HitMode Mode, bool Transforms = true, class Accepts>
 RAYLOOM_HD Hit traceRay(const TreesView& trees, const Ray& ray, const Accepts& accepts) {
     Hit hit;
-    traceAlone<true>(trees, SingleRayJob<Mode, Accepts>{ray, accepts, hit}, 0);
+    traceAlone<Transforms>(trees, SingleRayJob<Mode, Accepts>{ray, accepts, hit}, 0);
     return hit;
 }
 

@@ -54,6 +54,10 @@ public:
     /// a refit has worn a tree out, in which case the next update builds it anew.
     bool settle();
 
+    /// Queues a top level for each of `count` runs of `instances`, which are in device memory and must stay there. They
+    /// are `Transformed` or `Absent`, and have their roots. It replaces the last, and is valid until the next update.
+    WorldTrees buildWorlds(std::span<const Instance> instances, uint32_t count);
+
     TreesView view() const;
     /// In device memory, by object.
     std::span<const Box> instanceBounds() const { return instanceBounds_.span(); }
@@ -95,6 +99,7 @@ private:
     void refitMeshes(const Batch& batch);
     void keepUsedRanges(std::span<const TreeSummary> summaries);
 
+    void reserveNodes(Range& range, size_t count);
     void reserveTop();
     MeshTreesView meshTrees() const;
     void buildTop();
@@ -115,7 +120,8 @@ private:
     std::vector<uint32_t> pendingMeshes_;
     Unsettled unsettled_;
     Work topWork_ = Work::Build;
-    Range topNodes_;
+    Range topNodes_, worldNodes_;
+    Buffer<TreeSummary> worldSummaries_;
     BraidBudget braidBudget_;
     uint32_t transformedCount_ = 0;
     BuildCounts counts_;

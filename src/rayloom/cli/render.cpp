@@ -44,6 +44,7 @@ hydra::Picture renderFrame(job::RenderJob& work, double frame) {
 }
 
 std::string describeStop(const hydra::Options& options) {
+    if (options.mode == "preview") return "as a preview";
     std::vector<std::string> limits;
     if (options.samples < int{StopRule::kMostSamples}) limits.push_back(fmt::format("at {} spp", options.samples));
     if (options.timeLimit > 0) limits.push_back(fmt::format("for {:g} s", options.timeLimit));

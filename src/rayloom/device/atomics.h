@@ -20,8 +20,9 @@ RAYLOOM_HD uint64_t compareExchange(uint64_t& target, uint64_t expected, uint64_
     return atomicCAS(reinterpret_cast<unsigned long long*>(&target), expected, value);
 }
 
-RAYLOOM_HD void lower(uint64_t& target, uint64_t value) {
-    atomicMin(reinterpret_cast<unsigned long long*>(&target), value);
+/// Returns what `target` held.
+RAYLOOM_HD uint64_t lower(uint64_t& target, uint64_t value) {
+    return atomicMin(reinterpret_cast<unsigned long long*>(&target), value);
 }
 
 RAYLOOM_HD void lower(uint32_t& target, uint32_t value) { atomicMin(&target, value); }
@@ -51,11 +52,12 @@ inline uint64_t compareExchange(uint64_t& target, uint64_t expected, uint64_t va
     return expected;
 }
 
-template <class T> void lower(T& target, T value) {
+template <class T> T lower(T& target, T value) {
     const std::atomic_ref<T> shared(target);
     T seen = shared.load(std::memory_order_relaxed);
     while (value < seen && !shared.compare_exchange_weak(seen, value)) {
     }
+    return seen;
 }
 
 inline void releaseFence() {}

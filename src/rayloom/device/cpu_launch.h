@@ -16,9 +16,8 @@ template <class Body>
     body(begin, end);
 }
 
-template <class Body> [[gnu::flatten]] void runBaseline(const Body& body, uint32_t begin, uint32_t end) {
-    body(begin, end);
-}
+// For the few machines without AVX2. Flattened, it would take nearly half of the library's build time.
+template <class Body> void runBaseline(const Body& body, uint32_t begin, uint32_t end) { body(begin, end); }
 
 /// Calls `body(begin, end)` on pieces of [0, count), which are split no finer than about `grain`.
 template <class Body> void forRanges(uint32_t count, uint32_t grain, const Body& body) {
@@ -26,6 +25,14 @@ template <class Body> void forRanges(uint32_t count, uint32_t grain, const Body&
     if (count <= grain) return run(body, 0, count);
     tbb::parallel_for(tbb::blocked_range<uint32_t>(0, count, grain),
                       [&](const tbb::blocked_range<uint32_t>& range) { run(body, range.begin(), range.end()); });
+}
+
+/// Calls `kernel(i)` for each i below `count`.
+template <class Kernel> void launchThreads(uint32_t count, const Kernel& kernel) {
+    forRanges(count, 256, [&](uint32_t begin, uint32_t end) {
+        const Kernel local = kernel;  // A copy cannot alias what the kernel writes.
+        for (uint32_t i = begin; i < end; ++i) local(i);
+    });
 }
 
 }  // namespace rayloom::cpu

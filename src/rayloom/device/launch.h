@@ -24,13 +24,9 @@ void dispatch(Device& device, const char* name, const OnCuda& onCuda, const OnCp
 template <class Kernel> void launch(Device& device, const char* name, size_t count, const Kernel& kernel) {
     if (count == 0) return;
     const auto items = static_cast<uint32_t>(count);
-    const auto loop = [&](uint32_t begin, uint32_t end) {
-        const Kernel local = kernel;  // A copy cannot alias what the kernel writes.
-        for (uint32_t i = begin; i < end; ++i) local(i);
-    };
     dispatch(
         device, name, [&](auto& gpu) { cuda::launchThreads(gpu, items, kernel); },
-        [&] { cpu::forRanges(items, 256, loop); });
+        [&] { cpu::launchThreads(items, kernel); });
 }
 
 /// Calls `kernel(first)` once for each group of `kLanes` items, on all of a group's lanes together.

@@ -19,6 +19,8 @@ struct Options {
     float noise = 0;
     int bounces = RenderSettings::kUnlimitedBounces;
     int seed = 0;
+    /// For a preview, which heeds none of the five above.
+    int supersampling = 1;
     /// See `RenderSettings`.
     int firstSample = 0;
     /// The least level of subdivision. A host's complexity can ask for more.

@@ -101,7 +101,8 @@ void RenderPass::draw(const HdRenderPassState& state, const TfTokenVector& rende
                                  .bounces = static_cast<uint32_t>(options.bounces),
                                  .seed = static_cast<uint32_t>(options.seed),
                                  .firstSample = static_cast<uint32_t>(options.firstSample),
-                                 .mode = modeNamed(options.mode)});
+                                 .mode = modeNamed(options.mode),
+                                 .supersampling = static_cast<uint32_t>(options.supersampling)});
     if (wants(Aov::Color)) advance(options.stopRule());
 
     const Shown shown{bindings, frame.window, camera_, options, scene_->version()};

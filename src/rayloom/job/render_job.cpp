@@ -63,6 +63,7 @@ void applyTo(hydra::Options& options, const RenderRequest& request) {
     options.timeLimit = request.timeLimit.value_or(options.timeLimit);
     options.noise = request.noise.value_or(options.noise);
     options.bounces = request.bounces.value_or(options.bounces);
+    options.supersampling = request.supersampling.value_or(options.supersampling);
     options.seed = request.seed.value_or(options.seed);
 }
 

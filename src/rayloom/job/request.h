@@ -49,7 +49,7 @@ struct RenderRequest {
     std::string output;
     hydra::ViewRequest view;
     std::optional<std::string> mode;
-    std::optional<int> samples, bounces, seed;
+    std::optional<int> samples, bounces, seed, supersampling;
     std::optional<float> timeLimit, noise;
     Tone tone;
     std::optional<FrameRange> frames;

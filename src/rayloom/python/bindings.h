@@ -17,6 +17,7 @@ using SceneClass = nb::class_<PythonScene>;
 
 void bindEdits(SceneClass& scene);
 void bindShading(SceneClass& scene);
+void bindWorlds(SceneClass& scene);
 void bindQueries(nb::module_& module, SceneClass& scene);
 void bindRenderer(nb::module_& module);
 

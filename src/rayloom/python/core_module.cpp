@@ -43,6 +43,7 @@ scene's GPU. Transforms are 4x4 or 3x4, for column vectors. An edit that raises 
     scene.def_prop_ro("device", [](const PythonScene& self) { return self.scene.device().id; }, "'cpu' or 'cuda:N'.");
     bindEdits(scene);
     bindShading(scene);
+    bindWorlds(scene);
     bindQueries(module, scene);
     bindRenderer(module);
 }

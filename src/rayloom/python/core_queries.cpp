@@ -15,15 +15,16 @@ void defineQuery(SceneClass& scene, const char* name, const Answer& answer, cons
     scene.def(
         name,
         [answer](PythonScene& self, nb::handle origins, nb::handle directions, nb::handle tMin, nb::handle tMax,
-                 nb::handle mask, bool coherent, Own... own) {
+                 nb::handle mask, nb::handle world, bool coherent, Own... own) {
             Call call(self);
-            const Rays rays{call.take("origins", origins),  call.take("directions", directions),
-                            call.take("t_min", tMin),       call.take("t_max", tMax),
-                            call.takeIfGiven("mask", mask), coherent ? RayOrder::Coherent : RayOrder::Scattered};
+            const Rays rays{call.take("origins", origins),   call.take("directions", directions),
+                            call.take("t_min", tMin),        call.take("t_max", tMax),
+                            call.takeIfGiven("mask", mask),  coherent ? RayOrder::Coherent : RayOrder::Scattered,
+                            call.takeIfGiven("world", world)};
             return answer(call, rays, own...);
         },
         "origins"_a, "directions"_a, nb::kw_only(), "t_min"_a = 0.0, "t_max"_a.sig("float('inf')") = double{kInfinity},
-        "mask"_a = nb::none(), "coherent"_a = false, extra...);
+        "mask"_a = nb::none(), "world"_a = nb::none(), "coherent"_a = false, extra...);
 }
 
 auto answerWith(Array (Scene::*query)(const Rays&) const) {
@@ -67,10 +68,11 @@ void bindQueries(nb::module_& module, SceneClass& scene) {
 
     defineQuery<bool>(scene, "intersect", &intersect, "surface"_a = false, R"(Finds the closest hit of each ray.
 
-`origins` and `directions` are (..., 3); `t_min`, `t_max` and `mask` are numbers or (...). All broadcast against each
-other. Directions need not be unit vectors. Both faces of every triangle count, whatever its material. `coherent` says
-that neighbouring rays are alike, as a camera's, which is faster on a GPU and changes no result. `surface` adds position,
-normal, material and face. Results are in the library, on the device and in the stream order of the rays.)");
+`origins` and `directions` are (..., 3); `t_min`, `t_max`, `mask` and, for a scene with worlds, `world` are numbers or
+(...). All broadcast against each other. Directions need not be unit vectors. Both faces of every triangle count,
+whatever its material. `coherent` says that neighbouring rays are alike, as a camera's, which is faster on a GPU and
+changes no result. `surface` adds position, normal, material and face. Results are in the library, on the device and in
+the stream order of the rays.)");
     defineQuery(scene, "occluded", answerWith(&Scene::occluded), "Whether each ray hits anything. See `intersect`.");
     defineQuery(scene, "count_hits", answerWith(&Scene::countHits),
                 R"(How many surfaces each ray crosses. See `intersect`.

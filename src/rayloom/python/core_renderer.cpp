@@ -10,8 +10,8 @@ struct Output {
 };
 
 constexpr std::array kOutputs{
-    Output{"color", Aov::Color, "Linear RGB, and the share of the pixel that objects cover."},
-    Output{"depth", Aov::Depth, "Along the view axis. Infinite where nothing is hit."},
+    Output{"color", Aov::Color, "RGB, and the share of the pixel that objects cover: linear floats, or sRGB bytes."},
+    Output{"depth", Aov::Depth, "Along the view axis or, for a fisheye, the ray. Infinite where nothing is hit."},
     Output{"normal", Aov::Normal, "The shading normal of the front face, in the world."},
     Output{"albedo", Aov::Albedo, "The material's colour."},
     Output{"motion", Aov::Motion, "Pixels to the right and down since the renderer's last frame."},
@@ -26,11 +26,11 @@ struct PythonFrame {
 
 class PythonRenderer {
 public:
-    PythonRenderer(PythonScene& scene, RenderOptions options, nb::object library)
+    PythonRenderer(PythonScene& scene, Call& call, RenderOptions options, nb::object library)
         : owner_(nb::find(scene)), scene_(&scene), library_(std::move(library)) {
         options.poll = checkSignals;
         options.staysOnDevice = !library_.is_none();
-        Call(scene).run([&](Scene& target) { renderer_ = std::make_unique<Renderer>(target, std::move(options)); });
+        call.run([&](Scene& target) { renderer_ = std::make_unique<Renderer>(target, std::move(options)); });
     }
 
     PythonRenderer(const PythonRenderer&) = delete;
@@ -42,20 +42,21 @@ public:
         renderer_.reset();
     }
 
-    PythonFrame render(nb::handle cameras) {
+    PythonFrame render(nb::handle cameras, nb::handle world) {
         Call call(*scene_);
         const bool named = cameras.is_none() || nb::isinstance<nb::str>(cameras);
         const std::string name = named && !cameras.is_none() ? nb::cast<std::string>(cameras) : "";
         const Array poses = named ? Array() : call.take("cameras", cameras);
+        const std::optional<Array> worlds = call.takeIfGiven("world", world);
         if (!library_.is_none()) call.answerIn(library_);
         PythonFrame frame;
         for (auto& [aov, picture] : call.run([&](Scene& scene) {
                  scene.commit();
                  const RenderOptions& options = renderer_->options();
-                 return named ? renderer_->render(scene_->camera(name, options.width, options.height))
-                              : renderer_->render(poses);
+                 return named ? renderer_->render(scene_->camera(name, options.width, options.height), worlds)
+                              : renderer_->render(poses, worlds);
              })) {
-            frame.pictures[aov] = call.result(std::move(picture));
+            frame.pictures[holdsColor(aov) ? Aov::Color : aov] = call.result(std::move(picture));
         }
         return frame;
     }
@@ -67,9 +68,10 @@ private:
     std::unique_ptr<Renderer> renderer_;
 };
 
-std::vector<Aov> outputsNamed(const std::vector<std::string>& names) {
+std::vector<Aov> outputsNamed(const std::vector<std::string>& names, const std::string& colorType) {
     std::map<std::string, Aov> choices;
     for (const Output& output : kOutputs) choices[output.name] = output.aov;
+    choices["color"] = choose<Aov>("color_type", colorType, {{"float32", Aov::Color}, {"uint8", Aov::ColorBytes}});
     std::vector<Aov> outputs;
     outputs.reserve(names.size());
     for (const std::string& name : names) outputs.push_back(choose("one of outputs", name, choices));
@@ -80,7 +82,7 @@ std::vector<Aov> outputsNamed(const std::vector<std::string>& names) {
 
 void bindRenderer(nb::module_& module) {
     nb::class_<PythonFrame> frame(module, "Frame",
-                                  R"(What `Renderer.render` gives: (H, W, C) arrays, with the top row first.
+                                  R"(What `Renderer.render` gives: (..., H, W, C) arrays, with the top row first.
 
 All but colour come from the centre of each pixel, and are never averaged.)");
     for (const Output& output : kOutputs) {
@@ -98,33 +100,52 @@ All but colour come from the centre of each pixel, and are never averaged.)");
         .def(
             "__init__",
             [](PythonRenderer* self, PythonScene& scene, std::pair<int64_t, int64_t> size, const std::string& mode,
-               int64_t samples, std::optional<int64_t> bounces, int64_t seed, const std::vector<std::string>& outputs,
-               float fov, float nearClip, float farClip, const std::optional<std::string>& library) {
-                const RenderOptions options{.width = narrow("size", size.first),
-                                            .height = narrow("size", size.second),
-                                            .mode = modeNamed(mode),
-                                            .samples = narrow("samples", samples),
-                                            .bounces = narrow("bounces", bounces.value_or(kNone)),
-                                            .seed = narrow("seed", seed, INT32_MIN),
-                                            .lens = {fov, nearClip, farClip},
-                                            .outputs = outputsNamed(outputs)};
+               const std::vector<std::string>& outputs, const std::string& colorType,
+               const std::optional<std::string>& library, float fov, nb::handle intrinsics, nb::handle distortion,
+               bool fisheye, float nearClip, std::optional<float> farClip, int64_t samples,
+               std::optional<int64_t> bounces, int64_t seed, int64_t supersample, const std::string& firstHit) {
+                Call call(scene);
+                const RenderOptions options{
+                    .width = narrow("size", size.first),
+                    .height = narrow("size", size.second),
+                    .mode = modeNamed(mode),
+                    .samples = narrow("samples", samples),
+                    .bounces = narrow("bounces", bounces.value_or(kNone)),
+                    .seed = narrow("seed", seed, INT32_MIN),
+                    .supersampling = narrow("supersample", supersample),
+                    .firstHit = choose<FirstHit>(
+                        "first_hit", firstHit,
+                        {{"auto", FirstHit::Fastest}, {"raster", FirstHit::Raster}, {"rays", FirstHit::Rays}}),
+                    .lens = {fov, nearClip, farClip.value_or(kInfinity), call.takeIfGiven("intrinsics", intrinsics),
+                             call.takeIfGiven("distortion", distortion), fisheye},
+                    .outputs = outputsNamed(outputs, colorType)};
                 new (self) PythonRenderer(
-                    scene, options,
+                    scene, call, options,
                     library ? nb::module_::import_("rayloom._arrays").attr("on_device")(*library) : nb::none());
             },
             "scene"_a, "size"_a = std::pair(defaults.width, defaults.height), "mode"_a = "path", nb::kw_only(),
-            "samples"_a = defaults.samples, "bounces"_a = nb::none(), "seed"_a = 0,
-            "outputs"_a = nb::make_tuple("color", "depth", "normal", "object"), "fov"_a = defaults.lens.fieldOfView,
-            "near"_a = 0.0, "far"_a.sig("float('inf')") = double{kInfinity}, "library"_a = nb::none(),
-            R"(`size` is (width, height), and `mode` 'path' or 'restir'. `bounces=1` is direct light only.
+            "outputs"_a = nb::make_tuple("color", "depth", "normal", "object"), "color_type"_a = "float32",
+            "library"_a = nb::none(), "fov"_a = defaults.lens.fieldOfView, "intrinsics"_a = nb::none(),
+            "distortion"_a = nb::none(), "fisheye"_a = false, "near"_a = 0.0, "far"_a = nb::none(),
+            "samples"_a = defaults.samples, "bounces"_a = nb::none(), "seed"_a = 0, "supersample"_a = 1,
+            "first_hit"_a = "auto",
+            R"(`size` is (width, height), and `mode` 'path', 'restir' or 'preview'.
 
-`outputs` names the arrays of `Frame` that are wanted. `fov` is vertical and in degrees; it, `near` and `far` are for
-poses. Pictures are in the library and on the device of the poses, unless `library` is 'torch', 'cupy' or 'jax': then
-they stay on the scene's device.)")
-        .def("render", &PythonRenderer::render, "cameras"_a = nb::none(), R"(Renders the scene as it is now.
+`outputs` names the arrays of `Frame` that are wanted, and `color_type` is 'float32' or 'uint8'. They are in the library
+and on the device of the poses, unless `library` is 'torch', 'cupy' or 'jax': then they stay on the scene's device.
 
-`cameras` is a 4x4 pose, which takes the camera's space to the world's; the camera looks down its -Z axis, with +Y up.
-For a scene from USD it may be a camera's path or name, or None for that of the command line.)");
+The lens is for poses. It has a vertical `fov` in degrees, or OpenCV's 3x3 `intrinsics`. `distortion` takes OpenCV's 4, 5
+or 8 coefficients or, with `fisheye`, its 4.
+
+`samples`, `bounces` (1 is direct light only) and `seed` are for path tracing. A preview takes `supersample` squared
+points in each pixel, and finds what they see by 'raster', by 'rays' or, with 'auto', by the faster.)")
+        .def("render", &PythonRenderer::render, "cameras"_a = nb::none(), nb::kw_only(), "world"_a = nb::none(),
+             R"(Renders the scene as it is now.
+
+`cameras` are (..., 4, 4) poses, each of which takes a camera's space to the world's; a camera looks down its -Z axis,
+with +Y up. For a scene from USD it may be a camera's path or name, or None for that of the command line.
+
+For a scene with worlds, the poses broadcast against `world`, which by default counts along the first axis.)");
 }
 
 }  // namespace rayloom::python

@@ -8,6 +8,8 @@ namespace rayloom {
 enum class Aov : uint8_t {
     /// Linear RGB, and the share of the pixel that geometry covers.
     Color,
+    /// The same as four bytes, of which the first three are sRGB.
+    ColorBytes,
     /// Along the view axis, in the scene's units. Infinite where nothing is hit.
     Depth,
     /// The shading normal of the front face, in world space.
@@ -24,9 +26,10 @@ enum class Aov : uint8_t {
     Face,
 };
 
+RAYLOOM_HD bool holdsColor(Aov aov) { return aov <= Aov::ColorBytes; }
 RAYLOOM_HD bool holdsIds(Aov aov) { return aov >= Aov::Object; }
 
-/// Each is four bytes: a float, or an id.
+/// Each is four bytes: a float, an id, or all of `ColorBytes`.
 RAYLOOM_HD uint32_t channelCount(Aov aov) {
     if (aov == Aov::Color) return 4;
     if (aov == Aov::Normal || aov == Aov::Albedo) return 3;

@@ -32,6 +32,17 @@ struct BsdfSummary {
     Vec3 normal;
 };
 
+/// The share of light from all directions that each lobe sends on, for shading with no samples.
+struct BsdfShares {
+    Vec3 diffuse, specular;
+    float roughness;
+    /// What `specular` would be for white: the rest is shadowed by other facets.
+    float unshadowed;
+    float coat, coatRoughness;
+    float passing;
+    Vec3 normal;
+};
+
 /// The lobes at one point for one outgoing direction, with the normal on +Z and `out` above the surface.
 /// From the top: a clear coat; then GGX over a diffuse or a see-through base, or a glass boundary.
 class PreviewLobes {
@@ -46,6 +57,7 @@ public:
           isLambert_(inputs.ior == 1 && inputs.metallic == 0 && inputs.opacity == 1 && !kind.specularWorkflow) {
         if (isLambert_) {
             diffuse_ = inputs.diffuse / kPi;
+            shares_ = {.diffuse = inputs.diffuse, .roughness = 1};
             chances_.cosine = 1;
             return;
         }
@@ -87,8 +99,14 @@ public:
         scattered_ = scattered / (kPi * max(1e-4F, 1.0F - single));
         passing_ = refracts ? 0 : toBase * seeThrough;
 
-        chances_ = {average(diffuse + scattered), average(headOn_ * albedo.x + grazing_ * albedo.y), coatAlbedo,
-                    glass_};
+        shares_ = {diffuse + scattered,
+                   headOn_ * albedo.x + grazing_ * albedo.y,
+                   roughness_,
+                   albedo.x + albedo.y,
+                   coatAlbedo,
+                   inputs.clearcoatRoughness,
+                   passing_};
+        chances_ = {average(shares_.diffuse), average(shares_.specular), coatAlbedo, glass_};
         const float total = chances_.cosine + chances_.base + chances_.coat + chances_.glass + passing_;
         const float scale = total > 0 ? 1.0F / total : 0;
         chances_ = {chances_.cosine * scale, chances_.base * scale, chances_.coat * scale, chances_.glass * scale,
@@ -147,6 +165,9 @@ public:
 
     RAYLOOM_HD float passing() const { return passing_; }
 
+    /// Without what a solid refracts, and without the normal.
+    RAYLOOM_HD const BsdfShares& shares() const { return shares_; }
+
     RAYLOOM_HD BsdfSummary summary(Vec3 normal) const {
         const Vec2 albedo = table_.at(roughness_, out_.z);
         return {(diffuse_ + scattered_ * max(0.0F, 1.0F - albedo.x - albedo.y)) * kPi,
@@ -185,6 +206,7 @@ private:
     Vec2 dielectric_{}, coatFresnel_{};
     Vec3 headOn_{}, grazing_{};
     Vec3 diffuse_{}, scattered_{};
+    BsdfShares shares_{};
     float glass_ = 0;
     float passing_ = 0;
     struct {
@@ -240,6 +262,11 @@ public:
     /// The share of light that passes straight through.
     RAYLOOM_HD float passing() const { return lobes_.passing(); }
     RAYLOOM_HD BsdfSummary summary() const { return lobes_.summary(frame_.z); }
+    RAYLOOM_HD BsdfShares shares() const {
+        BsdfShares result = lobes_.shares();
+        result.normal = frame_.z;
+        return result;
+    }
 
 private:
     /// Bends a shading normal that faces away from `out` until it no longer does.

@@ -1,10 +1,10 @@
 // What is kept for each pixel, and the outputs that are made from it.
 #pragma once
 
-#include "rayloom/bvh/traversal.h"
-#include "rayloom/render/aov.h"
+#include "rayloom/render/color_output.h"
 #include "rayloom/render/path.h"
 #include "rayloom/render/pixel_sum.h"
+#include "rayloom/render/views.h"
 
 namespace rayloom {
 
@@ -38,40 +38,20 @@ struct AccumulateWave {
 struct ResolveColor {
     const PixelSum* pixels;
     float exposure;
-    Vec4* out;
+    ColorOutput out;
 
     RAYLOOM_HD void operator()(uint32_t pixel) const {
         const PixelSum sum = pixels[pixel];
         const double samples = max(1U, sum.samples);
-        out[pixel] =
-            Vec4::from((sum.color / samples).as<float>() * exposure, static_cast<float>(sum.covered / samples));
-    }
-};
-
-/// The rays through the pixels' centres.
-struct CenterRays {
-    Camera camera;
-    uint32_t width, height;
-
-    RAYLOOM_HD Vec2 position(uint32_t pixel) const { return positionInPicture(pixel, {0.5F, 0.5F}, width, height); }
-    RAYLOOM_HD Ray ray(uint32_t pixel) const { return camera.ray(position(pixel)); }
-};
-
-struct TraceCenters {
-    FlatScene scene;
-    CenterRays rays;
-    Hit* hits;
-
-    RAYLOOM_HD void operator()(uint32_t pixel) const {
-        hits[pixel] = bvh::traceRay<HitMode::Closest>(scene.trees, rays.ray(pixel),
-                                                      [&](const Hit& hit) { return presenceAt(scene, hit) > 0; });
+        out.write(pixel,
+                  Vec4::from((sum.color / samples).as<float>() * exposure, static_cast<float>(sum.covered / samples)));
     }
 };
 
 /// Any output but colour, from the hits at the pixels' centres.
 struct ResolveFeature {
-    FlatScene scene;
-    CenterRays rays;
+    FlatScene shared;
+    Views views;
     const Hit* hits;
     GeometryView previousGeometry;
     Camera previousCamera;
@@ -91,19 +71,25 @@ struct ResolveFeature {
 
     RAYLOOM_HD Words valueAt(uint32_t pixel, const Hit& hit) const {
         const auto floats = [](Vec3 v) { return Words{floatBits(v.x), floatBits(v.y), floatBits(v.z)}; };
+        if (aov == Aov::Object) return Words::all(indexOf(hit.object));
+        const Views::Pixel place = views.pixel(pixel);
+        if (aov == Aov::Depth)
+            return floats({views.camera.depth(views.pose(place.view), views.ray(place, pixelCenter()), hit.t), 0, 0});
+        const FlatScene scene = shared.inWorld(views.world(place.view));
         const SurfacePoint point(scene, hit);
         const Material& material = point.material();
         switch (aov) {
-        case Aov::Color: break;
-        case Aov::Depth: return floats({rays.camera.depth(rays.ray(pixel), hit.t), 0, 0});
+        case Aov::Color:
+        case Aov::ColorBytes:
+        case Aov::Depth:
+        case Aov::Object: break;
         case Aov::Normal: return floats(point.shadingNormal(point.shape(), material, point.inputs(material).normal));
         case Aov::Albedo: return floats(point.inputs(material).diffuse);
         case Aov::Motion: {
-            const Vec2 moved = rays.camera.project(point.shape().position) -
+            const Vec2 moved = views.camera.project(point.shape().position) -
                                previousCamera.project(point.shapeIn(previousGeometry, hit.object).position);
-            return floats({moved.x * static_cast<float>(rays.width), moved.y * static_cast<float>(rays.height), 0});
+            return floats({moved.x * static_cast<float>(views.width), moved.y * static_cast<float>(views.height), 0});
         }
-        case Aov::Object: return Words::all(indexOf(hit.object));
         case Aov::Prim: return Words::all(point.appearance().prim);
         case Aov::Material: return Words::all(indexOf(point.materialId()));
         case Aov::Instance: return Words::all(point.object().instance);

@@ -10,7 +10,6 @@ CUDA_KERNEL(AverageAlbedo);
 CUDA_KERNEL(StartPaths);
 CUDA_KERNEL(AccumulateWave);
 CUDA_KERNEL(ResolveColor);
-CUDA_KERNEL(TraceCenters);
 CUDA_KERNEL(ResolveFeature);
 
 }  // namespace rayloom

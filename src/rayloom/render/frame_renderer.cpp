@@ -3,6 +3,7 @@
 #include "rayloom/device/launch.h"
 #include "rayloom/device/stopwatch.h"
 #include "rayloom/render/film.h"
+#include "rayloom/render/first_hits.h"
 #include "rayloom/render/wavefront.h"
 
 namespace rayloom {
@@ -11,28 +12,31 @@ FrameRenderer::FrameRenderer(const SceneStore& scene)
     : scene_(&scene),
       device_(&scene.device()),
       albedoTable_(*device_, size_t{AlbedoTable::kSize} * AlbedoTable::kStride),
-      tally_(Buffer<Tally>::filled(*device_, 1, 0)) {
+      tally_(Buffer<Tally>::filled(*device_, 1, 0)),
+      preview_(scene) {
     launch(*device_, "render/tables", square(AlbedoTable::kSize), IntegrateAlbedo{{albedoTable_.data()}});
     launch(*device_, "render/tables", AlbedoTable::kSize, AverageAlbedo{{albedoTable_.data()}});
 }
 
-void FrameRenderer::setView(const Camera& camera, const RenderSettings& settings) {
-    settings.validate();
-    if (camera == camera_ && settings == settings_) return;
+void FrameRenderer::setView(const Camera& camera, const RenderSettings& settings, const ViewBatch& batch) {
+    settings.validate(batch.count);
+    const bool single = batch == ViewBatch{};
+    if (!single && settings.mode == RenderMode::Restir)
+        throw BadArgument("the mode 'restir' takes one camera, and no worlds");
+    if (single && views_.batch == batch && camera == views_.camera && settings == settings_) return;
     const uint32_t count = settings.width * settings.height;
     const bool resamples = settings.mode == RenderMode::Restir && settings.bounces > 0;
     const bool keepsHistory = resamples && restir_ && settings.width == settings_.width && count == pixelCount();
     auto fresh = resamples && !keepsHistory ? std::make_unique<Restir>(*scene_, count) : nullptr;
-    if (count != pixels_.size()) pixels_ = {*device_, count};
     if (!keepsHistory) restir_ = std::move(fresh);
-    camera_ = camera;
+    views_ = {camera, settings.width, settings.height, batch};
     settings_ = settings;
     restart();
 }
 
 void FrameRenderer::endFrame() {
     previousPositions_ = scene_->geometry().copyPositions();
-    previousCamera_ = camera_;
+    previousCamera_ = views_.camera;
 }
 
 void FrameRenderer::restart() {
@@ -40,7 +44,7 @@ void FrameRenderer::restart() {
     samples_ = nextPixel_ = 0;
     seconds_ = 0;
     noise_ = {};
-    pixels_.fill(0);
+    pixels_ = {};
     tally_.fill(0);
     centerHits_ = {};
 }
@@ -60,20 +64,32 @@ uint32_t FrameRenderer::waveCapacity() const {
 
 void FrameRenderer::addSamples(uint32_t count) {
     restartIfStale();
-    for (const uint32_t end = samples_ + count; samples_ < end;) addWave(end - samples_);
+    for (const uint32_t end = samples_ + count; !isPreview() && samples_ < end;) addWave(end - samples_);
 }
 
 void FrameRenderer::addWave(uint32_t mostSamples) {
     restartIfStale();
-    const Wave wave{nextPixel_, min(waveCapacity(), pixelCount() - nextPixel_), settings_.firstSample + samples_,
-                    restir_ ? 1 : clamp(waveCapacity() / pixelCount(), 1U, mostSamples)};
-    traceWave(*device_, {scene_->flat(), {albedoTable_.data()}, camera_, settings_, wave}, restir_.get(),
-              pixels_.data(), tally_.data());
+    if (pixels_.size() == 0) pixels_ = Buffer<PixelSum>::filled(*device_, pixelCount(), 0);
+    // Each world has its own lights to sample, so a wave stays within one.
+    const uint32_t* const worlds = views_.batch.worlds;
+    const uint32_t reach = worlds != nullptr ? views_.pixelsEach() : pixelCount();
+    const Wave wave{nextPixel_, min(waveCapacity(), reach - nextPixel_ % reach), settings_.firstSample + samples_,
+                    restir_ ? 1 : clamp(waveCapacity() / reach, 1U, mostSamples)};
+    std::optional<WorldScene> world;
+    if (worlds != nullptr) world.emplace(*scene_, download(*device_, worlds + nextPixel_ / reach, 1).front());
+    traceWave(*device_,
+              {world ? world->flat() : scene_->flat(),
+               {albedoTable_.data()},
+               views_.camera,
+               settings_,
+               wave,
+               views_.batch.poses},
+              restir_.get(), pixels_.data(), tally_.data());
     ++waves_;
     nextPixel_ = (nextPixel_ + wave.pixelCount) % pixelCount();
     if (nextPixel_ != 0) return;
     samples_ += wave.sampleCount;
-    if (restir_) restir_->endPass(camera_);
+    if (restir_) restir_->endPass(views_.camera);
 }
 
 void FrameRenderer::advance(const StopRule& rule) {
@@ -96,7 +112,13 @@ double FrameRenderer::samplesNeeded(const StopRule& rule) const {
     return min<double>(rule.samples, square(*noise_.perSample() / rule.noise));
 }
 
+uint32_t FrameRenderer::sampleCount() const {
+    if (isPreview()) return square(settings_.supersampling);
+    return sceneVersion_ == scene_->version() ? samples_ : 0;
+}
+
 double FrameRenderer::progress(const StopRule& rule) const {
+    if (isPreview()) return 1;
     if (sampleCount() == 0) return 0;
     return min(1.0, max(samples_ / samplesNeeded(rule), rule.seconds > 0 ? seconds_ / rule.seconds : 0));
 }
@@ -106,21 +128,30 @@ std::optional<double> FrameRenderer::noise() const {
     return *noise_.perSample() / std::sqrt(samples_);
 }
 
+const Hit* FrameRenderer::centerHits() {
+    if (centerHits_.size() == 0) {
+        Buffer<Hit> hits(*device_, pixelCount());
+        findFirstHits(*scene_, views_, pixelCenter(), isPreview() ? settings_.firstHit : FirstHit::Rays, hits.data());
+        centerHits_ = std::move(hits);
+    }
+    return centerHits_.data();
+}
+
 void FrameRenderer::resolve(Aov aov, uint32_t* words) {
     restartIfStale();
-    Device& device = *device_;
-    if (aov != Aov::Color) {
-        const CenterRays rays{camera_, settings_.width, settings_.height};
-        if (centerHits_.size() == 0) {
-            centerHits_ = {device, pixelCount()};
-            launch(device, "render/outputs", pixelCount(), TraceCenters{scene_->flat(), rays, centerHits_.data()});
-        }
-        launch(device, "render/outputs", pixelCount(),
-               ResolveFeature{scene_->flat(), rays, centerHits_.data(), previousPositions_.view(),
-                              previousCamera_.value_or(camera_), aov, words});
+    if (aov == Aov::Motion && views_.batch != ViewBatch{})
+        throw BadArgument("the output 'motion' takes one camera, and no worlds");
+    if (!holdsColor(aov)) {
+        launch(*device_, "render/outputs", pixelCount(),
+               ResolveFeature{scene_->flat(), views_, centerHits(), previousPositions_.view(),
+                              previousCamera_.value_or(views_.camera), aov, words});
+    } else if (isPreview()) {
+        preview_.shade(views_, settings_, {albedoTable_.data()}, [&] { return centerHits(); }, {aov, words});
+    } else if (pixels_.size() == 0) {
+        device_->fill(words, 0, size_t{pixelCount()} * channelCount(aov) * sizeof(uint32_t));
     } else {
-        launch(device, "render/outputs", pixelCount(),
-               ResolveColor{pixels_.data(), camera_.exposure, reinterpret_cast<Vec4*>(words)});
+        launch(*device_, "render/outputs", pixelCount(),
+               ResolveColor{pixels_.data(), views_.camera.exposure, {aov, words}});
     }
 }
 

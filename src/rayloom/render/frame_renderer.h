@@ -5,18 +5,21 @@
 #include "rayloom/render/aov.h"
 #include "rayloom/render/noise_estimate.h"
 #include "rayloom/render/pixel_sum.h"
+#include "rayloom/render/preview.h"
 #include "rayloom/render/restir.h"
 #include "rayloom/render/settings.h"
 
 namespace rayloom {
 
-/// Accumulates path-traced samples of a committed scene, which must outlive it. It starts over by
-/// itself when the scene, the camera or the settings have changed.
+/// Makes pictures of a committed scene, which must outlive it. It accumulates samples, and starts over by itself when
+/// the scene, the camera or the settings have changed. A preview has all its samples at once, and is shaded when it is
+/// read.
 class FrameRenderer {
 public:
     explicit FrameRenderer(const SceneStore& scene);
 
-    void setView(const Camera& camera, const RenderSettings& settings);
+    /// The arrays of a batch must last for as long as it is set. It has no ReSTIR and no motion.
+    void setView(const Camera& camera, const RenderSettings& settings, const ViewBatch& batch = {});
     /// Makes the view and the scene, as last committed, those that `Aov::Motion` is measured from.
     void endFrame();
 
@@ -31,7 +34,7 @@ public:
     /// How many waves it has ever traced.
     uint64_t waveCount() const { return waves_; }
     /// How many samples every pixel has.
-    uint32_t sampleCount() const { return sceneVersion_ == scene_->version() ? samples_ : 0; }
+    uint32_t sampleCount() const;
 
     /// See `NoiseEstimate`. It is kept only by steps towards a rule that has a limit on noise.
     std::optional<double> noise() const;
@@ -40,8 +43,8 @@ public:
     /// Null in any other mode.
     const Restir* restir() const { return restir_.get(); }
 
-    /// Queues the writing of an output to device memory: row by row from the top, with `channelCount(aov)` words a
-    /// pixel.
+    /// Queues the writing of an output to device memory: view by view and row by row from the top, with
+    /// `channelCount(aov)` words a pixel.
     void resolve(Aov aov, uint32_t* words);
     /// The same on the host. Valid until the next read.
     std::span<const std::byte> readBytes(Aov aov);
@@ -52,7 +55,9 @@ public:
     }
 
 private:
-    uint32_t pixelCount() const { return settings_.width * settings_.height; }
+    uint32_t pixelCount() const { return views_.pixelCount(); }
+    bool isPreview() const { return settings_.mode == RenderMode::Preview; }
+    const Hit* centerHits();
     uint32_t waveCapacity() const;
     void restartIfStale();
     void restart();
@@ -60,7 +65,7 @@ private:
 
     const SceneStore* scene_;
     Device* device_;
-    Camera camera_;
+    Views views_;
     std::optional<Camera> previousCamera_;
     Positions previousPositions_;
     RenderSettings settings_;
@@ -70,9 +75,11 @@ private:
     /// The pixels before this have one sample more.
     uint32_t nextPixel_ = 0;
     Buffer<Vec2> albedoTable_;
+    /// Empty until there are samples.
     Buffer<PixelSum> pixels_;
     Buffer<Tally> tally_;
     std::unique_ptr<Restir> restir_;
+    Preview preview_;
     /// Spent in `advance`.
     double seconds_ = 0;
     NoiseEstimate noise_;

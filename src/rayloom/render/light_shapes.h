@@ -4,6 +4,7 @@
 
 #include "rayloom/math/sampling.h"
 #include "rayloom/scene/sources.h"
+#include "rayloom/scene/texture.h"
 
 namespace rayloom {
 
@@ -115,6 +116,20 @@ public:
         return light;
     }
 
+    /// `normal` is in the light's space.
+    RAYLOOM_HD Vec3 shaping(Vec3 emitted, Vec3 normal) const {
+        const Shaping& beam = light_.shaping;
+        Vec3 factor = Vec3::all(1.0F);
+        if (beam.focus > 0)
+            factor =
+                mix(beam.focusTint, factor,
+                    std::pow(std::fabs(dot(emitted, normalizeOr(light_.toWorld.normal(normal), emitted))), beam.focus));
+        if (beam.coneAngle >= kPi && beam.coneSoftness <= 0) return factor;
+        const float offAxis = std::acos(clamp(-dot(emitted, normalize(light_.toWorld.column(2))), -1.0F, 1.0F));
+        const float inside = saturate((beam.coneAngle - offAxis) / max(1e-6F, beam.coneAngle * beam.coneSoftness));
+        return factor * (inside * inside * (3.0F - 2.0F * inside));
+    }
+
 private:
     RAYLOOM_HD Vec3 toLocal(Vec3 point) const { return light_.toLight.vector(point - light_.toWorld.origin()); }
 
@@ -206,22 +221,29 @@ private:
         return {radiance, worldDensity(light_.toLight, direction, pdf), direction, distance};
     }
 
-    /// `normal` is in the light's space.
-    RAYLOOM_HD Vec3 shaping(Vec3 emitted, Vec3 normal) const {
-        const Shaping& beam = light_.shaping;
-        Vec3 factor = Vec3::all(1.0F);
-        if (beam.focus > 0)
-            factor =
-                mix(beam.focusTint, factor,
-                    std::pow(std::fabs(dot(emitted, normalizeOr(light_.toWorld.normal(normal), emitted))), beam.focus));
-        if (beam.coneAngle >= kPi && beam.coneSoftness <= 0) return factor;
-        const float offAxis = std::acos(clamp(-dot(emitted, normalize(light_.toWorld.column(2))), -1.0F, 1.0F));
-        const float inside = saturate((beam.coneAngle - offAxis) / max(1e-6F, beam.coneAngle * beam.coneSoftness));
-        return factor * (inside * inside * (3.0F - 2.0F * inside));
-    }
-
     const LightRecord& light_;
     const TextureRecord* textures_;
+};
+
+/// A place in a latitude-longitude map.
+struct LatLong {
+    Vec3 direction;
+    Vec2 st;
+    /// The radius of its circle of latitude.
+    float ring;
+
+    static RAYLOOM_HD LatLong at(Vec2 st) {
+        const Vec2 latitude = onCircle(0.5F * st.y);
+        const Vec2 longitude = onCircle(0.5F - st.x);
+        return {{longitude.y * latitude.y, -latitude.x, longitude.x * latitude.y}, st, latitude.y};
+    }
+
+    static RAYLOOM_HD LatLong along(Vec3 direction) {
+        const float ring = std::sqrt(square(direction.x) + square(direction.z));
+        return {direction,
+                {0.5F - std::atan2(direction.x, direction.z) / (2 * kPi), std::atan2(ring, -direction.y) / kPi},
+                ring};
+    }
 };
 
 class EnvironmentShape {
@@ -237,26 +259,30 @@ public:
         const Vec2 st{
             (static_cast<float>(cell % environment_.columns) + u.x) / static_cast<float>(environment_.columns),
             (static_cast<float>(row) + u.y) / static_cast<float>(environment_.rows)};
-        const Vec2 latitude = onCircle(0.5F * st.y);
-        const Vec2 longitude = onCircle(0.5F - st.x);
-        const Vec3 local{longitude.y * latitude.y, -latitude.x, longitude.x * latitude.y};
-        return arrive(normalize(environment_.toWorld.vector(local)), st, cell, latitude.y);
+        const LatLong place = LatLong::at(st);
+        return arrive(normalize(environment_.toWorld.vector(place.direction)), st, cell, place.ring);
     }
 
     RAYLOOM_HD Incident along(Vec3 direction) const {
         if (environment_.texture == TextureId::None) return {environment_.radiance, conePdf(2), direction, kInfinity};
         // A texture with no cells is black.
         if (environment_.cells.isEmpty()) return {};
-        const Vec3 local = normalize(environment_.toLight.vector(direction));
-        const float ring = std::sqrt(square(local.x) + square(local.z));
-        const Vec2 st{0.5F - std::atan2(local.x, local.z) / (2 * kPi), std::atan2(ring, -local.y) / kPi};
+        const auto [local, st, ring] = LatLong::along(normalize(environment_.toLight.vector(direction)));
         return arrive(direction, st,
                       cellOf(st.y, environment_.rows) * environment_.columns + cellOf(st.x, environment_.columns),
                       ring);
     }
 
+    /// The mean radiance over about this share of the map's height.
+    RAYLOOM_HD Vec3 around(Vec3 direction, float footprint) const {
+        if (environment_.texture == TextureId::None) return environment_.radiance;
+        const Vec2 st = LatLong::along(normalize(environment_.toLight.vector(direction))).st;
+        return environment_.radiance *
+               max(Vec3{},
+                   textures_[indexOf(environment_.texture)].sample(st, Wrap::Repeat, Wrap::Clamp, footprint).xyz());
+    }
+
 private:
-    /// `ring` is the radius of the circle of latitude.
     RAYLOOM_HD Incident arrive(Vec3 direction, Vec2 st, uint32_t cell, float ring) const {
         const float perArea =
             environment_.cells.chance(cell) * static_cast<float>(environment_.columns * environment_.rows);

@@ -58,22 +58,36 @@ struct PathTracer {
     Camera camera;
     RenderSettings settings;
     Wave wave;
+    /// See `ViewBatch`.
+    const Affine* poses = nullptr;
+
+    /// Within its own picture.
+    RAYLOOM_HD uint32_t pixelOf(uint32_t path) const {
+        return poses != nullptr ? wave.pixelOf(path) % (settings.width * settings.height) : wave.pixelOf(path);
+    }
 
     RAYLOOM_HD LightSampler lights() const { return {scene, scene.lights.sources, settings.picking}; }
 
     /// The numbers depend on the pixel, the sample and the depth alone, not on how paths are scheduled.
     RAYLOOM_HD Sampler samplerFor(uint32_t path, uint32_t depth) const {
-        return {hash(hash(settings.seed, wave.pixelOf(path)), depth), wave.sampleOf(path)};
+        return {hash(hash(settings.seed, pixelOf(path)), depth), wave.sampleOf(path)};
     }
 
     RAYLOOM_HD Ray cameraRay(uint32_t path) const {
         Sampler sampler = samplerFor(path, kNone);
-        const Vec2 position = positionInPicture(wave.pixelOf(path), sampler.next(), settings.width, settings.height);
-        return camera.ray(position, camera.lensRadius > 0 ? sampleDisk(sampler.next()) : Vec2{});
+        const Vec2 position = positionInPicture(pixelOf(path), sampler.next(), settings.width, settings.height);
+        const Affine pose =
+            poses != nullptr ? poses[wave.pixelOf(path) / (settings.width * settings.height)] : camera.toWorld;
+        return camera.ray(pose, position, camera.lensRadius > 0 ? sampleDisk(sampler.next()) : Vec2{});
     }
 
-    static RAYLOOM_HD PathState startPath(uint32_t path) {
-        return {Vec3::all(1.0F), kInfinity, path, Coarse::nearest(1), {}, {.links = Membership::None}};
+    static RAYLOOM_HD PathState startPath(uint32_t path, const Ray& ray) {
+        return {Vec3::all(ray.direction != Vec3{} ? 1.0F : 0.0F),
+                kInfinity,
+                path,
+                Coarse::nearest(1),
+                {},
+                {.links = Membership::None}};
     }
 
     /// `depth` is 0 for the camera's ray. A negative `ray.tMin` is where the path last turned, before any sheets.

@@ -22,8 +22,9 @@ struct StartPaths {
 
     RAYLOOM_HD void operator()(uint32_t path) const {
         if (path == 0) *queue.size = tracer.wave.size();
-        queue.rays[path] = tracer.cameraRay(path);
-        queue.payloads[path] = PathTracer::startPath(path);
+        const Ray ray = tracer.cameraRay(path);
+        queue.rays[path] = ray;
+        queue.payloads[path] = PathTracer::startPath(path, ray);
     }
 };
 

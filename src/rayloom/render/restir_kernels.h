@@ -21,7 +21,7 @@ struct FirstHits {
 
     RAYLOOM_HD Bsdf bsdfOf(uint32_t path, const SurfacePoint& point, const SurfacePoint::Shape& shape) const {
         return bsdfAt(point, shape, tracer.albedo, rays[path].direction,
-                      tracer.coneWidthAt(hits[path].t, PathTracer::startPath(path), 0));
+                      tracer.coneWidthAt(hits[path].t, PathTracer::startPath(path, {}), 0));
     }
 };
 

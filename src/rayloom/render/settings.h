@@ -11,15 +11,21 @@ enum class RenderMode : uint8_t {
     Path,
     /// The direct light at first hits is resampled from earlier samples and nearby pixels.
     Restir,
+    /// One noise-free pass: direct light with shadows, light from the surroundings, and one reflection.
+    Preview,
 };
 
-inline const std::map<std::string, RenderMode> kModeNames{{"path", RenderMode::Path}, {"restir", RenderMode::Restir}};
+inline const std::map<std::string, RenderMode> kModeNames{
+    {"path", RenderMode::Path}, {"restir", RenderMode::Restir}, {"preview", RenderMode::Preview}};
 
 /// Throws if there is no such mode.
 RenderMode modeNamed(const std::string& name);
 
 /// Among the lights that have a place. `Uniform` is the baseline that the tree is measured against.
 enum class LightPicking : uint8_t { Tree, Uniform };
+
+/// How a preview finds what its pixels see. Only the rays take distortion and clipping planes.
+enum class FirstHit : uint8_t { Fastest, Raster, Rays };
 
 /// What ReSTIR draws on for each sample.
 struct Reuse {
@@ -38,6 +44,8 @@ struct Reuse {
 struct RenderSettings {
     static constexpr uint32_t kMostPixelsASide = 32768;
     static constexpr uint64_t kMostPixels = uint64_t{1} << 28;
+    static constexpr uint32_t kMostViews = 1U << 20;
+    static constexpr uint32_t kMostSupersampling = 8;
     /// Russian roulette ends every path long before this, so it cuts off no light.
     static constexpr uint32_t kUnlimitedBounces = 1024;
 
@@ -49,13 +57,16 @@ struct RenderSettings {
     /// Pictures that take different runs of samples add up to the one that takes them all.
     uint32_t firstSample = 0;
     RenderMode mode = RenderMode::Path;
+    /// A preview takes this many points across each pixel, and as many down.
+    uint32_t supersampling = 1;
+    FirstHit firstHit = FirstHit::Fastest;
     LightPicking picking = LightPicking::Tree;
     Reuse reuse;
     /// How many of a path's first rays go through queues. By then, too few paths are left to fill a GPU, even indoors.
     uint32_t queuedRays = 16;
 
     /// Throws if anything is out of range.
-    void validate() const;
+    void validate(size_t views = 1) const;
     bool operator==(const RenderSettings&) const = default;
 };
 

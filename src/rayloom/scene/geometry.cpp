@@ -21,6 +21,7 @@ Geometry::Geometry(Device& device, Materials& materials, AttributeStore& attribu
       triangles_(device, "triangles"),
       sources_(device, "triangles"),
       meshRecords_(device),
+      triangleCounts_(device),
       objectRecords_(device),
       bakedTransforms_(device),
       trees_(device) {}
@@ -56,6 +57,7 @@ void Geometry::setMesh(MeshId id, Mesh mesh) {
                                       .tree = bvh::treeOf(indexOf(id)),
                                       .attributes = fresh.attributes.records,
                                       .version = ++lastVersion_};
+    triangleCounts_.edit(indexOf(id)) = mesh.triangleCount();
     bakedTransforms_.edit(indexOf(id)) = fresh.baked;
     fresh.bounds = mesh.bounds();
     fresh.mesh = std::move(mesh);
@@ -153,6 +155,7 @@ void Geometry::removeObject(ObjectId id) {
     objects_.remove(id);
     objectRecords_.edit(indexOf(id)) = {};
     trees_.setInstance(id, bvh::Placement::Absent);
+    if (onRemoval) onRemoval(id);
 }
 
 void Geometry::attach(ObjectId id, MeshId mesh) {
@@ -245,6 +248,7 @@ Changes Geometry::commit(bool transmittersChanged) {
     triangles_.flush();
     sources_.flush();
     meshRecords_.upload();
+    triangleCounts_.upload();
     do {
         updateTrees();
     } while (trees_.settle());
@@ -283,7 +287,8 @@ Geometry::Counts Geometry::counts() const {
 }
 
 GeometryView Geometry::view() const {
-    return {objectRecords_.span(), meshRecords_.data(), points_.data(), triangles_.data(), sources_.data()};
+    return {objectRecords_.span(), meshRecords_.data(), points_.data(),
+            triangles_.data(),     sources_.data(),     triangleCounts_.data()};
 }
 
 size_t Geometry::bytes() const {

@@ -41,6 +41,8 @@ struct GeometryView {
     const Vec3* points;
     const Triangle* triangles;
     const TriangleSource* sources;
+    /// By mesh.
+    const uint32_t* triangleCounts;
 };
 
 /// A copy of where everything was at one time.
@@ -119,6 +121,10 @@ public:
     Counts counts() const;
 
     GeometryView view() const;
+    /// In device memory, by mesh: what its tree has built into it.
+    const Affine* bakedTransforms() { return bakedTransforms_.upload(), bakedTransforms_.data(); }
+    /// Called with each object that is removed.
+    std::function<void(ObjectId)> onRemoval;
     const bvh::Trees& trees() const { return trees_; }
     /// For timing builds on their own: ask the trees for work, and `updateTrees` queues it.
     bvh::Trees& trees() { return trees_; }
@@ -174,6 +180,7 @@ private:
     Arena<Triangle> triangles_;
     Arena<TriangleSource> sources_;
     Table<MeshRecord> meshRecords_;
+    Table<uint32_t> triangleCounts_;
     Table<ObjectRecord> objectRecords_;
     /// By mesh: `MeshEntry::baked`.
     Table<Affine> bakedTransforms_;

@@ -28,7 +28,7 @@ void Geometry::setTransformsOnDevice(std::span<const ObjectId> ids, const Affine
     if (movedTransforms_.size() < objects_.end())
         movedTransforms_ = Buffer<AffineD>::filled(*device_, objects_.end(), 0);
     Buffer<ObjectId> targets(*device_, ids.size());
-    bakedTransforms_.upload();
+    const Affine* const baked = bakedTransforms();
     bvh::Instance* const instances = trees_.movableInstances();
 
     std::vector<ObjectId> lastOnly(ids.begin(), ids.end());
@@ -38,8 +38,8 @@ void Geometry::setTransformsOnDevice(std::span<const ObjectId> ids, const Affine
     }
     targets.upload(lastOnly);
     launch(*device_, "scene/move", ids.size(),
-           MoveObjects{targets.data(), transforms, bakedTransforms_.data(), movedTransforms_.data(),
-                       objectRecords_.writableData(), instances});
+           MoveObjects{targets.data(), transforms, baked, movedTransforms_.data(), objectRecords_.writableData(),
+                       instances});
     changes_.any = true;
 }
 

@@ -1,6 +1,7 @@
 #include "rayloom/device/cuda_launch.cuh"
 #include "rayloom/scene/glowing_triangles.h"
 #include "rayloom/scene/move_objects.h"
+#include "rayloom/scene/worlds.h"
 
 namespace rayloom {
 
@@ -9,5 +10,9 @@ CUDA_KERNEL(WeighCells);
 CUDA_GROUP_KERNEL(GatherGlowingTriangles);
 CUDA_KERNEL(BoundLights);
 CUDA_KERNEL(MoveObjects);
+CUDA_KERNEL(ScatterToWorlds<Affine>);
+CUDA_KERNEL(ScatterToWorlds<Vec3>);
+CUDA_KERNEL(ScatterToWorlds<float>);
+CUDA_KERNEL(PlaceInWorlds);
 
 }  // namespace rayloom

@@ -96,7 +96,8 @@ FlatLight flatten(const Light& light) {
         maxComponent(record.radiance) == 0)
         return {};
 
-    if (kind == LightKind::Distant) return {record};
+    const float shownSize = static_cast<float>(size) * shownShare(kind);
+    if (kind == LightKind::Distant) return {record, shownSize};
 
     const bool isFlat = kind == LightKind::Rect || kind == LightKind::Disk;
     const Vec3 corner = kind == LightKind::Point ? Vec3{} : Vec3{1, 1, isFlat ? 0.0F : 1.0F};
@@ -106,8 +107,7 @@ FlatLight flatten(const Light& light) {
     const float beamAngle = clamp(record.shaping.coneAngle, 0.0F, kPi);
     const EmissionCone cone =
         isFlat ? EmissionCone{beam, 0, max(0.0F, std::cos(beamAngle))} : EmissionCone{beam, beamAngle};
-    const float intensity = average(record.radiance) * static_cast<float>(size) * shownShare(kind);
-    return {record, box, {box, intensity, cone}};
+    return {record, shownSize, box, {box, average(record.radiance) * shownSize, cone}};
 }
 
 }  // namespace rayloom

@@ -26,6 +26,8 @@ static_assert(sizeof(LightRecord) == 160);
 
 struct FlatLight {
     LightRecord record{};
+    /// Radiance times this is the intensity at its strongest or, for a distant light, the irradiance.
+    float shownSize = 0;
     /// These are empty for a distant light.
     Box box = Box::empty();
     LightBounds bounds;

@@ -90,10 +90,17 @@ bool Lights::commit(const FlatScene& scene, const Geometry& geometry, const Mate
     return changed;
 }
 
-void Lights::commitSources(const FlatScene& scene, const Geometry& geometry, const Materials& materials) {
+std::vector<FlatLight> Lights::flatLights(const std::function<float(uint32_t)>& strengthOf) const {
     std::vector<FlatLight> flat(lights_.end());
-    lights_.forEach([&](LightId id, const Light& light) { flat[indexOf(id)] = flatten(light); });
+    lights_.forEach([&](LightId id, Light light) {
+        if (strengthOf) light.emission = light.emission * strengthOf(indexOf(id));
+        flat[indexOf(id)] = flatten(light);
+    });
+    return flat;
+}
 
+void Lights::commitSources(const FlatScene& scene, const Geometry& geometry, const Materials& materials) {
+    const std::vector<FlatLight> flat = flatLights();
     std::vector<uint32_t> firstTriangleOf{0};
     geometry.forEachObject([&](ObjectId id, const Object& object) {
         if (!materials.appearance(object.appearance).emits) return;

@@ -36,6 +36,10 @@ public:
 
     LightsView view() const;
     uint32_t count() const { return lights_.size(); }
+    uint32_t idEnd() const { return lights_.end(); }
+    void require(LightId id) const { lights_.require(id); }
+    /// By id, each times what `strengthOf` gives for its index.
+    std::vector<FlatLight> flatLights(const std::function<float(uint32_t)>& strengthOf = {}) const;
     uint32_t environmentCount() const { return environments_.size(); }
     /// As of the last commit.
     size_t emissiveTriangleCount() const { return sources_->litTriangleCount(); }

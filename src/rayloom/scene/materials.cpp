@@ -78,6 +78,7 @@ void Materials::unbind(AppearanceId id) {
 
 void Materials::noteChange(const AppearanceRecord& record, int added) {
     cutOutCount_ += record.cutsOut ? added : 0;
+    neverSolidCount_ += record.neverSolid ? added : 0;
     transmittingCount_ += record.transmits ? added : 0;
     changes_.add({true, record.emits, record.transmits});
 }

@@ -67,6 +67,7 @@ public:
     }
     MaterialId materialOf(AppearanceId id, uint32_t subset) const;
     bool anyCutsOut() const { return cutOutCount_ > 0; }
+    bool anyNeverSolid() const { return neverSolidCount_ > 0; }
     bool anyTransmits() const { return transmittingCount_ > 0; }
 
     const Material* materialData() const { return materials_.data(); }
@@ -93,6 +94,7 @@ private:
     Arena<MaterialId> materialIds_;
     int64_t cutOutCount_ = 0;
     int64_t transmittingCount_ = 0;
+    int64_t neverSolidCount_ = 0;
     Changes changes_;
 };
 

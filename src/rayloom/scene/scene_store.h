@@ -2,6 +2,7 @@
 
 #include "rayloom/scene/geometry.h"
 #include "rayloom/scene/lights.h"
+#include "rayloom/scene/worlds.h"
 
 namespace rayloom {
 
@@ -22,6 +23,21 @@ struct FlatScene {
     bool filtersHits;
     /// Whether a shadow ray may: for those, for sheets that let light through, or for shadow links.
     bool filtersShadows;
+    /// Whether any opacity varies over a surface, or may.
+    bool variesOpacity;
+    WorldsView worlds;
+    /// By object: `WorldObject::color`. Null outside a world.
+    Strided<const Vec3> colors;
+
+    /// But for its lights, which `WorldScene` adds. With no worlds, this scene.
+    RAYLOOM_HD FlatScene inWorld(uint32_t world) const {
+        FlatScene result = *this;
+        if (worlds.trees.count == 0) return result;
+        result.trees = worlds.trees.in(trees, world);
+        result.geometry.objects = {worlds.records + world * worlds.trees.instancesEach, worlds.trees.instancesEach};
+        result.colors = {&worlds.objects[world].color, static_cast<int64_t>(worlds.trees.count * sizeof(WorldObject))};
+        return result;
+    }
 };
 
 /// An editable scene on one device. Edit its parts, then `commit`. An edit that throws changes nothing.
@@ -38,6 +54,7 @@ public:
     Materials& materials() { return materials_; }
     Geometry& geometry() { return geometry_; }
     Lights& lights() { return lights_; }
+    Worlds& worlds() { return worlds_; }
     Links& links() { return links_; }
     const Textures& textures() const { return textures_; }
     const Materials& materials() const { return materials_; }
@@ -61,9 +78,23 @@ private:
     Geometry geometry_;
     Lights lights_;
     Links links_;
+    Worlds worlds_;
     /// Kept until a commit gets through, in case it throws.
     Changes pending_;
     uint64_t version_ = 0;
+};
+
+/// One world of a committed scene, with lights of its own that can be sampled.
+class WorldScene {
+public:
+    WorldScene(const SceneStore& scene, uint32_t world);
+
+    const FlatScene& flat() const { return flat_; }
+
+private:
+    FlatScene flat_;
+    Sources sources_;
+    Buffer<EnvironmentRecord> environments_;
 };
 
 }  // namespace rayloom

@@ -35,6 +35,12 @@ public:
 
     RAYLOOM_HD const Material& material() const { return scene_.materials[indexOf(materialId())]; }
 
+    /// In the object's own space.
+    RAYLOOM_HD std::array<Vec3, 3> corners() const {
+        const Vec3* points = scene_.geometry.points + mesh_.firstPoint;
+        return {points[corners_.x], points[corners_.y], points[corners_.z]};
+    }
+
     /// The triangle in the world.
     struct Shape {
         Vec3 position;
@@ -94,14 +100,17 @@ public:
             const bool sharp = input == Input::Opacity;
             if (Vec3 value{}; read(material.map(input), value, sharp ? 0 : footprint)) values.set(input, value);
         }
+        if (scene_.colors.first != nullptr) recolor(values.diffuse, material);
         return values.clamped();
     }
 
     /// The chance that the surface is there.
-    RAYLOOM_HD float presence(const Material& material) const {
-        if (!material.cutsOut()) return 1;
+    RAYLOOM_HD float presence(const Material& material) const { return material.cutsOut() ? opacity(material) : 1; }
+
+    /// After any threshold. `Varies` may be false for a material whose opacity is constant.
+    template <bool Varies = true> RAYLOOM_HD float opacity(const Material& material) const {
         Vec3 opacity{material.inputs.opacity, 0, 0};
-        if (material.isMapped(Input::Opacity)) read(material.map(Input::Opacity), opacity);
+        if (Varies && material.isMapped(Input::Opacity)) read(material.map(Input::Opacity), opacity);
         if (material.opacityThreshold > 0) return opacity.x >= material.opacityThreshold ? 1 : 0;
         return saturate(opacity.x);
     }
@@ -149,6 +158,12 @@ private:
             : first(map.transform(st.b) - map.transform(st.a)), second(map.transform(st.c) - map.transform(st.a)) {}
         RAYLOOM_HD float area() const { return 0.5F * (first.x * second.y - first.y * second.x); }
     };
+
+    RAYLOOM_HD void recolor(Vec3& diffuse, const Material& material) const {
+        const Vec3 color = scene_.colors[static_cast<uint32_t>(&object_ - scene_.geometry.objects.data())];
+        if (!std::isnan(color.x))
+            diffuse = material.map(Input::Diffuse).texture == TextureId::None ? color : color * diffuse;
+    }
 
     RAYLOOM_HD const AttributeRecord* findIn(Range list, AttributeName name) const {
         for (uint32_t i = list.first; i < list.end(); ++i) {

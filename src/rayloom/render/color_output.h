@@ -1,0 +1,23 @@
+#pragma once
+
+#include "rayloom/math/color.h"
+#include "rayloom/render/aov.h"
+
+namespace rayloom {
+
+/// Where a picture's colour goes, in either of its forms.
+struct ColorOutput {
+    Aov aov;
+    uint32_t* words;
+
+    RAYLOOM_HD void write(uint32_t pixel, Vec4 color) const {
+        const auto byte = [](float linear) { return quantize(linearToSrgb(linear), 8); };
+        if (aov == Aov::Color) {
+            reinterpret_cast<Vec4*>(words)[pixel] = color;
+        } else {
+            words[pixel] = byte(color.x) | byte(color.y) << 8 | byte(color.z) << 16 | quantize(color.w, 8) << 24;
+        }
+    }
+};
+
+}  // namespace rayloom
