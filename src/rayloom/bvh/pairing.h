@@ -90,7 +90,7 @@ struct EdgeTable {
         for (size_t slot = key.home;; slot = next(slot)) {
             const uint64_t held = atomic::compareExchange(slots[slot], kFree, offer);
             if (held == kFree) return;
-            if (held >> 32 == key.hash) return atomic::lower(slots[slot], offer);
+            if (held >> 32 == key.hash) return static_cast<void>(atomic::lower(slots[slot], offer));
         }
     }
 
