@@ -110,5 +110,5 @@ if __name__ == "__main__":
     for each in arguments.scenes:
         print(each)
         time_cameras(each, arguments.device, arguments.cameras)
-    for rings in (41, 12, 4):
+    for rings in (41, 12):
         time_worlds(arguments.device, arguments.worlds, rings)

@@ -7,6 +7,7 @@ namespace rayloom::bench {
 namespace {
 
 constexpr uint32_t kMovingObjects = 100;
+constexpr size_t kMostRasterized = 400'000'000;
 
 /// Of the pixels whose ids differ: how many there are, and how many of those lie on no edge.
 std::pair<size_t, size_t> compare(std::span<const Hit> raster, std::span<const Hit> rays, uint32_t width) {
@@ -79,8 +80,9 @@ private:
             report(subject, name, median([&] { return device.time(once); }), "ms");
             return hits.download();
         };
-        const std::vector<Hit> raster = find("first-raster", FirstHit::Raster);
-        const auto [differing, unexplained] = compare(raster, find("first-rays", FirstHit::Rays), views.width);
+        const std::vector<Hit> rays = find("first-rays", FirstHit::Rays);
+        if (subject.scene->geometry().counts().instancedTriangles > kMostRasterized) return;
+        const auto [differing, unexplained] = compare(find("first-raster", FirstHit::Raster), rays, views.width);
         report(subject, "ids-differing", 100.0 * static_cast<double>(differing) / views.pixelCount(), "%");
         report(subject, "ids-off-edges", static_cast<double>(unexplained), "pixels");
         if (unexplained > 0) wrong_ += " " + subject.name;

@@ -5,8 +5,10 @@ if(RAYLOOM_CUDA)
   file(GLOB cuda_sources CONFIGURE_DEPENDS device/*.cu bvh/*.cu scene/*.cu render/*.cu api/*.cu)
   target_sources(rayloom PRIVATE ${cuda_sources})
   # Shading can spare the last two bits of a quotient or a root, and most of its instructions go to them.
-  set_source_files_properties(render/shade_kernels.cu render/restir_kernels.cu render/preview_kernels.cu
+  set_source_files_properties(render/shade_kernels.cu render/restir_kernels.cu
                               PROPERTIES COMPILE_OPTIONS "--prec-div=false;--prec-sqrt=false;--ftz=true")
+  set_source_files_properties(render/preview_kernels.cu PROPERTIES COMPILE_OPTIONS --use_fast_math)
+  set_source_files_properties(render/first_hit_kernels.cu PROPERTIES COMPILE_OPTIONS "--prec-div=false;--prec-sqrt=false")
 endif()
 target_include_directories(rayloom PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src> $<INSTALL_INTERFACE:include>)
 target_compile_features(rayloom PUBLIC cxx_std_20)

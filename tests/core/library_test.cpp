@@ -56,7 +56,7 @@ TEST(OwnCode, TracesASceneAndBoxesOnTheCpu) {
     EXPECT_TRUE(isOccluded(scene.trees(), ray));
     EXPECT_EQ(countHits(scene.trees(), ray), 2);
 
-    BoxTree tree("cpu");
+    rayloom::BoxTree tree("cpu");
     tree.build(std::vector<Box>{{{5, 5, 5}, {6, 6, 6}}, {{0, 0, 0}, {1, 1, 1}}});
     std::vector<uint32_t> met;
     forEachBox(tree.view(), ray, [&](uint32_t index) { met.push_back(index); });

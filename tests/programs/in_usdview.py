@@ -33,3 +33,5 @@ def testUsdviewInputFunction(controller):
     UsdGeom.Gprim(controller._dataModel.stage.GetPrimAtPath("/Green")).GetDisplayColorAttr().Set([(0, 0, 0.8)])
     view.SetRendererSetting("rayloom:mode", "restir")
     save_when_converged(controller, "after.png")
+    view.SetRendererSetting("rayloom:mode", "preview")
+    save_when_converged(controller, "preview.png")

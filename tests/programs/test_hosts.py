@@ -28,7 +28,8 @@ def test_usdview_converges_picks_and_follows_an_edit(run, scene, read_png, tmp_p
     result = run(*XVFB, "testusdview", "--testScript", script, "--renderer", "Rayloom", "--camera", "Front", scene)
     assert "picked /Red, /Green and nothing" in result.stdout
     assert_shows_the_cubes(read_png(tmp_path / "before.png"))
-    assert read_png(tmp_path / "after.png")(0.78, 0.5)[2] > 100 > read_png(tmp_path / "after.png")(0.78, 0.5)[1]
+    for name in ("after.png", "preview.png"):
+        assert read_png(tmp_path / name)(0.78, 0.5)[2] > 100 > read_png(tmp_path / name)(0.78, 0.5)[1]
 
 
 @needs_display

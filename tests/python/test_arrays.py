@@ -154,7 +154,7 @@ def test_work_follows_a_stream_with_no_synchronise(torch_on_gpu):
             torch.cuda._sleep(50_000_000)
             origins[:, 2] = step
             mean = scene.intersect(origins, down).t.mean()
-            assert not stream.query()
+            assert step == 1 or not stream.query(), "only the loading of a kernel may wait"
             assert mean.item() == pytest.approx(2 * step)
 
 

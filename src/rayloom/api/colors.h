@@ -15,7 +15,7 @@ public:
     Paint(Device& device, Textures& textures, const Argument& argument, ColorSpace space);
     Paint(const Paint&) = delete;
     Paint& operator=(const Paint&) = delete;
-    ~Paint() { textures_->release(texture); }  // NOLINT(bugprone-exception-escape): it is held.
+    ~Paint() { textures_->release(texture); }
 
     /// 1 with a texture.
     Vec3 constant = Vec3::all(1.0F);

@@ -27,7 +27,8 @@ AppearanceId Scene::Parts::holdAppearance(MaterialId material, size_t holds) {
 }
 
 void Scene::Parts::releaseAppearance(AppearanceId appearance, size_t holds) {
-    if ((holds_.at(appearance).count -= holds) > 0) return;
+    holds_.at(appearance).count -= holds;
+    if (holds_.at(appearance).count > 0) return;
     appearanceOf_.erase(holds_.extract(appearance).mapped().material);
     edit().materials().removeAppearance(appearance);
 }

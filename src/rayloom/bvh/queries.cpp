@@ -46,7 +46,6 @@ void occluded(Device& device, const TreesView& trees, std::span<const Ray> rays,
     occluded(device, trees, batchOf(rays, results.size()), results.data(), order);
 }
 
-// NOLINTNEXTLINE(readability-non-const-parameter): the kernel writes them.
 void countHits(Device& device, const TreesView& trees, const RayBatch& rays, uint32_t* counts) {
     launch(device, "query/count", rays.count, CountHits{trees, rays, counts});
 }

@@ -66,14 +66,28 @@ public:
     RAYLOOM_HD void run(uint32_t rayIndex) {
         start(rayIndex);
         for (;;) {
-            while (atNode()) stepNode();
+            stepNodes();
             if (isDone()) break;
-            stepLeaf();
+            if (!atNode()) stepLeaf();
         }
         finishEvenIfOverflowed();
     }
 
 private:
+    /// Among instances, a warp's rays come to leaves so often that it does not wait for its last few.
+    RAYLOOM_HD void stepNodes() {
+#ifdef __CUDA_ARCH__
+        if constexpr (Transforms) {
+            for (const int few = __popc(__activemask()) * 3 / 8; atNode();) {
+                stepNode();
+                if (__popc(__ballot_sync(__activemask(), atNode())) <= few) break;
+            }
+            return;
+        }
+#endif
+        while (atNode()) stepNode();
+    }
+
     RAYLOOM_HD Distance limit() const { return distanceLimit(search_.tMax()); }
 
     /// Enters or leaves an instance. From one instance straight to the next, the world's ray is not set up in between.

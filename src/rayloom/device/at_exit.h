@@ -10,7 +10,7 @@ public:
     explicit AtExit(Function function) : function_(std::move(function)) {}
     AtExit(const AtExit&) = delete;
     AtExit& operator=(const AtExit&) = delete;
-    ~AtExit() { function_(); }  // NOLINT(bugprone-exception-escape): only what cannot fail goes here.
+    ~AtExit() { function_(); }
 
 private:
     Function function_;

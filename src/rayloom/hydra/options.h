@@ -11,7 +11,7 @@ struct Options {
     static constexpr int kMostRefineLevel = 8;
 
     std::string device = "auto";
-    /// One of `kModeNames`.
+    /// One of `modeNames`.
     std::string mode = "path";
     int samples = 128;
     /// In seconds. With this and `noise`, 0 is no limit.

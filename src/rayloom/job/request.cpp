@@ -99,7 +99,7 @@ void addRenderOptions(CLI::App& command, RenderRequest& request) {
         ->check(CLI::IsMember(kToneCurveNames));
     command.add_option("--bounces", request.bounces, "Most bounces; 1 is direct light only [no limit]")
         ->check(CLI::Range(0, int{RenderSettings::kUnlimitedBounces}));
-    command.add_option("--mode", request.mode, "How light is computed [path]")->check(CLI::IsMember(kModeNames));
+    command.add_option("--mode", request.mode, "How light is computed [path]")->check(CLI::IsMember(modeNames()));
     command.add_option("--supersample", request.supersampling, "A preview takes N by N points in each pixel [1]")
         ->check(CLI::Range(1, int{RenderSettings::kMostSupersampling}));
     command

@@ -6,13 +6,12 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
-#include <map>
-
+#include "rayloom/device/choose.h"
 #include "rayloom/python/call.h"
 
 namespace rayloom::python {
 
-using namespace nb::literals;  // NOLINT(google-global-names-in-headers)
+using namespace nb::literals;
 using SceneClass = nb::class_<PythonScene>;
 
 void bindEdits(SceneClass& scene);
@@ -25,14 +24,6 @@ void bindRenderer(nb::module_& module);
 template <class T = uint32_t> T narrow(const char* name, int64_t value, int64_t least = 0) {
     if (value < least || value > int64_t{kNone}) throw BadArgument("{} is {}, which is out of range", name, value);
     return T{static_cast<uint32_t>(value)};
-}
-
-template <class Value>
-Value choose(const char* name, const std::string& given, const std::map<std::string, Value>& choices) {
-    if (const auto found = choices.find(given); found != choices.end()) return found->second;
-    std::string names;
-    for (const auto& [known, value] : choices) names += (names.empty() ? "" : ", ") + known;
-    throw BadArgument("{} is '{}', not one of {}", name, given, names);
 }
 
 inline Array takeTransform(Call& call, nb::handle transform) {

@@ -9,32 +9,27 @@ void rasterize(Device& device, const FlatScene& scene, const Views& views, Vec2 
     const auto objects = static_cast<uint32_t>(scene.geometry.objects.size());
     const Buffer<Projection> projections(device, size_t{views.batch.count} * objects);
     const Buffer<uint32_t> firstGroups(device, projections.size() + 1);
-    const auto nearest = Buffer<uint64_t>::filled(device, views.pixelCount(), 0xff);
-    const auto runnersUp = Buffer<uint32_t>::filled(device, nearest.size(), 0xff);
+    // One fill serves both.
+    const auto nearest = Buffer<uint64_t>::filled(device, divideUp(size_t{views.pixelCount()} * 3, size_t{2}), 0xff);
+    auto* const runnersUp = reinterpret_cast<uint32_t*>(nearest.data() + views.pixelCount());
     const Buffer<LargeTriangle> large(device, min<size_t>(mostSlots, size_t{1} << 22));
-    const auto largeTotals = Buffer<uint64_t>::filled(device, 1, 0);
-    const Raster raster{scene,
-                        views,
-                        objects,
-                        projections.data(),
-                        firstGroups.span(),
-                        nearest.data(),
-                        runnersUp.data(),
-                        large.span(),
-                        largeTotals.data()};
+    const Buffer<uint64_t> largeTotals(device, 1);
+    const Raster raster{scene,          views,     objects,      projections.data(), firstGroups.span(),
+                        nearest.data(), runnersUp, large.span(), largeTotals.data()};
     // Enough to fill any GPU. They take turns at however many tiles there are.
-    constexpr uint32_t kTileLanes = 8192 * kLanes;
+    constexpr uint32_t kTileLanes = 12288 * kLanes;
+    const auto runs = static_cast<uint32_t>(clamp<size_t>(mostSlots >> 21, 1, 16));
 
     launch(device, "raster/cull", firstGroups.size(), CullObjects{raster, within});
     device.named("raster/cull", [&] { device.exclusiveScan(firstGroups.span()); });
-    launchGroups(device, "raster/triangles", mostSlots, DrawTriangles{raster});
+    launchGroups(device, "raster/triangles", divideUp<size_t>(mostSlots, runs), DrawTriangles{raster, runs});
     launchGroups(device, "raster/tiles", kTileLanes, DrawTiles{raster, kTileLanes});
     launch(device, "raster/resolve", views.pixelCount(), ResolveNearest{raster, within, hits});
 }
 
 /// A raster's work grows with the triangles, and that of rays with the pixels.
 bool isRasterFaster(const Device& device, size_t slots, size_t pixels) {
-    return static_cast<double>(slots) <= static_cast<double>(pixels) * (device.isCuda() ? 1 : 16);
+    return static_cast<double>(slots) <= static_cast<double>(pixels) * (device.isCuda() ? 7 : 16);
 }
 
 }  // namespace

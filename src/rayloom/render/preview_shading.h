@@ -171,7 +171,7 @@ private:
 
     RAYLOOM_HD void addShadowed(ShadowedLights& lights, Vec3 origin, int mostRays) {
         // A shadow that would change the pixel by less than this is not worth a ray.
-        constexpr float kUnseen = 0.02F;
+        constexpr float kUnseen = 0.01F;
         float asked = 0;
         float arrived = 0;
         for (int rays = 0; rays < mostRays && average(lights.strongest[0].xyz()) > kUnseen * average(color_); ++rays) {
@@ -216,7 +216,7 @@ private:
 
 /// One point of each pixel. With several, `sums` gathers them, and the last pass writes their mean.
 template <Tracing Kind> struct ShadePreview {
-    static constexpr BlockShape kBlockShape{128, 5};
+    static constexpr BlockShape kBlockShape{128, Kind == Tracing::General ? 4 : 5};
 
     FlatScene shared;
     Views views;

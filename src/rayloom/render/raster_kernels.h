@@ -92,6 +92,7 @@ struct CullObjects {
 
     RAYLOOM_HD void operator()(uint32_t draw) const {
         raster.firstGroups[draw] = 0;
+        if (draw == 0) *raster.largeTotals = 0;
         if (draw + 1 == raster.firstGroups.size()) return;
         const FlatScene scene = raster.sceneOf(draw);
         const uint32_t object = draw % raster.objects;
@@ -132,13 +133,22 @@ struct CullObjects {
 
 struct DrawTriangles {
     static constexpr BlockShape kBlockShape{128, 8};
-    static constexpr int32_t kMostPixels = 32;
+    static constexpr int32_t kMostPixels = 16;
 
     Raster raster;
+    /// A group takes this many runs of slots, for one search among the draws.
+    uint32_t runs;
 
     RAYLOOM_HD void operator()(uint32_t first) const {
-        if (first / kLanes >= raster.firstGroups.back()) return;
-        const uint32_t draw = raster.drawOf(first);
+        const uint32_t begin = first / kLanes * runs;
+        const uint32_t end = min(begin + runs, raster.firstGroups.back());
+        for (uint32_t group = begin, draw = 0; group < end; ++group) {
+            if (group == begin || group >= raster.firstGroups[draw + 1]) draw = raster.drawOf(group * kLanes);
+            drawRun(group * kLanes, draw);
+        }
+    }
+
+    RAYLOOM_HD void drawRun(uint32_t first, uint32_t draw) const {
         const GeometryView& geometry = raster.scene.geometry;
         const uint32_t end = raster.firstGroups[draw] * kLanes +
                              geometry.triangleCounts[indexOf(geometry.objects[draw % raster.objects].mesh)];
@@ -169,7 +179,7 @@ struct DrawTriangles {
 
 /// Each lane looks at one tile of a large triangle, and all together then fill those that are worth it.
 struct DrawTiles {
-    static constexpr BlockShape kBlockShape{64, 14};
+    static constexpr BlockShape kBlockShape{64, 24};
 
     Raster raster;
     /// How many lanes are launched.
@@ -184,10 +194,13 @@ struct DrawTiles {
         const uint64_t listed = *raster.largeTotals >> Raster::kTileBits;
         const uint64_t total = *raster.largeTotals - (listed << Raster::kTileBits);
         const auto count = static_cast<uint32_t>(min<uint64_t>(listed, raster.large.size()));
-        for (uint64_t base = first; base < total; base += stride) {
+        // A triangle's tiles go to different groups, or those with a full-screen one would finish long after the rest.
+        for (uint64_t base = first / kLanes; base < total; base += stride) {
             PerLane<Tile> tiles;
-            uint32_t worthy = lanes::ballot(
-                [&](uint32_t lane) { return base + lane < total && find(base + lane, count, tiles[lane]); });
+            uint32_t worthy = lanes::ballot([&](uint32_t lane) {
+                const uint64_t number = base + lane * (stride / kLanes);
+                return number < total && find(number, count, tiles[lane]);
+            });
             for (; worthy != 0; worthy &= worthy - 1) fill(tiles.from(lowestBit(worthy)));
         }
     }
@@ -200,7 +213,7 @@ struct DrawTiles {
         const PixelRect whole = raster.boundsOf(tile.drawn);
         const int32_t columns = divideUp(whole.width(), kSide);
         // Past the last one that was listed, it is a tile of one that found no room.
-        if (number - entry.firstTile >= static_cast<uint64_t>(columns * divideUp(whole.height(), kSide))) return false;
+        if (number - entry.firstTile >= static_cast<uint64_t>(columns) * divideUp(whole.height(), kSide)) return false;
         const auto own = static_cast<int32_t>(number - entry.firstTile);
         const int32_t left = whole.left + own % columns * kSide;
         const int32_t top = whole.top + own / columns * kSide;
@@ -222,7 +235,7 @@ struct DrawTiles {
 
 /// Gives each pixel the hit that its ray would have.
 struct ResolveNearest {
-    static constexpr BlockShape kBlockShape{128, 8};
+    static constexpr BlockShape kBlockShape{128, 10};
 
     Raster raster;
     Vec2 within;

@@ -71,8 +71,15 @@ struct RasterTriangle {
             lo = {min(lo.x, (point.x - margin.x) * scale), min(lo.y, (point.y - margin.y) * scale)};
             hi = {max(hi.x, (point.x + margin.x) * scale), max(hi.y, (point.y + margin.y) * scale)};
         };
+        const bool isWhole = maxComponent(-depth) <= -nearest;
+        if (isWhole) {
+            const Vec3 scale{reciprocal(w.x), reciprocal(w.y), reciprocal(w.z)};
+            lo = {-maxComponent(-(x * scale)), -maxComponent(-(y * scale))};
+            hi = {maxComponent(x * scale), maxComponent(y * scale)};
+        }
         RAYLOOM_UNROLL
         for (int from = 0; from < 3; ++from) {
+            if (isWhole) break;
             const int to = (from + 1) % 3;
             if (depth[from] >= nearest) grow({x[from], y[from]}, {}, reciprocal(w[from]));
             if ((depth[from] >= nearest) == (depth[to] >= nearest)) continue;

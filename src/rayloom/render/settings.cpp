@@ -1,22 +1,24 @@
 #include "rayloom/render/settings.h"
 
-#include "rayloom/device/error.h"
+#include "rayloom/device/choose.h"
+#include "rayloom/render/views.h"
 
 namespace rayloom {
 
-RenderMode modeNamed(const std::string& name) {
-    if (const auto mode = kModeNames.find(name); mode != kModeNames.end()) return mode->second;
-    std::string names;
-    for (const auto& [known, mode] : kModeNames) names += (names.empty() ? "" : ", ") + known;
-    throw BadArgument("the mode is '{}', not one of {}", name, names);
+const std::map<std::string, RenderMode>& modeNames() {
+    static const std::map<std::string, RenderMode> names{
+        {"path", RenderMode::Path}, {"restir", RenderMode::Restir}, {"preview", RenderMode::Preview}};
+    return names;
 }
+
+RenderMode modeNamed(const std::string& name) { return choose("the mode", name, modeNames()); }
 
 void RenderSettings::validate(size_t views) const {
     if (min(width, height) < 1 || max(width, height) > kMostPixelsASide || uint64_t{width} * height > kMostPixels) {
         throw BadArgument("cannot render {}x{} pixels: each side must be 1 to {}, and the whole at most {}", width,
                           height, kMostPixelsASide, kMostPixels);
     }
-    if (views > kMostViews || views * width * height > kMostPixels) {
+    if (views > kMostViews || views * max(width, Views::kTileWidth) * max(height, Views::kTileHeight) > kMostPixels) {
         throw BadArgument("cannot render {} cameras of {}x{} pixels at once: the limits are {} cameras and {} pixels",
                           views, width, height, kMostViews, kMostPixels);
     }

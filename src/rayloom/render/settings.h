@@ -15,9 +15,7 @@ enum class RenderMode : uint8_t {
     Preview,
 };
 
-inline const std::map<std::string, RenderMode> kModeNames{
-    {"path", RenderMode::Path}, {"restir", RenderMode::Restir}, {"preview", RenderMode::Preview}};
-
+const std::map<std::string, RenderMode>& modeNames();
 /// Throws if there is no such mode.
 RenderMode modeNamed(const std::string& name);
 

@@ -50,8 +50,18 @@ std::map<std::string, size_t> SceneStore::memory() const {
             {"lights", lights_.bytes()}};
 }
 
-WorldScene::WorldScene(const SceneStore& scene, uint32_t world) : flat_(scene.flat().inWorld(world)) {
+WorldScene::WorldScene(const SceneStore& scene, uint32_t world) : flat_(scene.flat()) {
     Device& device = scene.device();
+    // Entering a world reads its tree's summary, which is on the device. So it is entered as the first.
+    const WorldsView all = flat_.worlds;
+    const bvh::TreeSummary summary = download(device, all.trees.summaries + world, 1).front();
+    const size_t first = size_t{world} * all.trees.instancesEach;
+    flat_.worlds = {{all.trees.count, all.trees.instancesEach, all.trees.instances + first, &summary},
+                    all.records + first,
+                    all.objects + world};
+    flat_ = flat_.inWorld(0);
+    flat_.worlds = all;
+
     const auto strengthOf = [&](uint32_t light) {
         const float given =
             download(device, flat_.worlds.strengths + size_t{light + 1} * flat_.worlds.trees.count + world, 1).front();
