@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -14,6 +15,9 @@ from pathlib import Path
 CHECKOUT = Path(__file__).resolve().parent.parent
 BUILD = CHECKOUT / "build/dev"
 CUDA = Path(sys.prefix) / "targets/x86_64-linux"
+
+# The folders of src/rayloom. Each may include only itself and those before it.
+LAYERS = ["math", "device", "bvh", "scene", "render", "api", "hydra", "job", "cli", "python"]
 
 Command = Sequence[str | Path]
 
@@ -28,6 +32,18 @@ def passes(command: Command) -> bool:
     if result.returncode != 0:
         print(result.stdout + result.stderr, flush=True)
     return result.returncode == 0
+
+
+def keeps_to_layers() -> bool:
+    """Also checks that only `hydra` sees OpenUSD."""
+    faults = []
+    for rank, layer in enumerate(LAYERS):
+        for file in (CHECKOUT / "src/rayloom" / layer).glob("*.[hc]*"):
+            for folder in re.findall(r'#include [<"](?:rayloom/(?=\w+/))?(\w+)/', file.read_text()):
+                if folder in LAYERS[rank + 1 :] or (folder == "pxr" and layer != "hydra"):
+                    faults.append(f"{file.relative_to(CHECKOUT)}: {layer} may not include {folder}")
+    print(*faults, sep="\n", end="\n" if faults else "")
+    return not faults
 
 
 def preprocessor_flags(command: str) -> list[str]:
@@ -82,6 +98,7 @@ def main() -> int:
     ]
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(os.cpu_count()) as pool:
         results = list(pool.map(passes, tidy_commands(Path(scratch)) + quick))
+    results.append(keeps_to_layers())
     print(f"lint: {sum(results)} of {len(results)} checks are clean")
     return 0 if all(results) else 1
 

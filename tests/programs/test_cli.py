@@ -5,10 +5,13 @@ import pty
 import resource
 import signal
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import BUILD, CHECKOUT
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+BUILD = CHECKOUT / "build/dev"
 
 SMALL = ("--size", "32x32", "--spp", "4")
 

@@ -171,6 +171,19 @@ def test_work_follows_a_cupy_stream_that_is_then_dropped(torch_on_gpu):
         gc.collect()
 
 
+def test_a_scene_may_go_while_its_work_is_queued(torch_on_gpu):
+    torch = torch_on_gpu
+    origins = torch.from_numpy(ORIGINS).cuda()
+    kept = scene_of("cuda").intersect(origins, DOWN).t
+    for _ in range(5):
+        scene = scene_of("cuda")
+        scene.commit()
+        torch.cuda._sleep(20_000_000)
+        scene.intersect(origins, DOWN)
+        del scene
+        assert kept.tolist() == T
+
+
 def test_an_array_on_another_device_is_named(torch_on_gpu):
     with pytest.raises(rayloom.ArgumentError, match="directions is on cuda:0, but the scene is on cpu"):
         scene_of("cpu").intersect(ORIGINS, torch_on_gpu.ones(3, device="cuda"))

@@ -77,15 +77,15 @@ private:
     /// Among instances, a warp's rays come to leaves so often that it does not wait for its last few.
     RAYLOOM_HD void stepNodes() {
 #ifdef __CUDA_ARCH__
-        if constexpr (Transforms) {
-            for (const int few = __popc(__activemask()) * 3 / 8; atNode();) {
-                stepNode();
-                if (__popc(__ballot_sync(__activemask(), atNode())) <= few) break;
-            }
-            return;
+        const int few = Transforms ? __popc(__activemask()) * 3 / 8 : 0;
+        while (atNode()) {
+            stepNode();
+            // Those that are left go on at the next call.
+            if (Transforms && __popc(__ballot_sync(__activemask(), atNode())) <= few) break;
         }
-#endif
+#else
         while (atNode()) stepNode();
+#endif
     }
 
     RAYLOOM_HD Distance limit() const { return distanceLimit(search_.tMax()); }

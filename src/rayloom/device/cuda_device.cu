@@ -30,7 +30,9 @@ public:
     }
 
     ~CudaDevice() override {
-        cudaStreamSynchronize(ownStream_);
+        // The driver can crash over a pool that goes while a free is still queued, on whichever stream.
+        const cuda::CurrentGpu current(info().gpu);
+        cudaDeviceSynchronize();
         cudaMemPoolDestroy(pool_);
         cudaEventDestroy(handover_);
         cudaStreamDestroy(ownStream_);
