@@ -107,7 +107,8 @@ def pixels(extension: str) -> Case:
 
 
 def frames(count: int, _: Path) -> tuple[str, list[str]]:
-    moves = 'double3 xformOp:translate.timeSamples = {0: (0, 0, 0), 1000: (9, 0, 0)}\nuniform token[] xformOpOrder = ["xformOp:translate"]'
+    moves = """double3 xformOp:translate.timeSamples = {0: (0, 0, 0), 1000: (9, 0, 0)}
+uniform token[] xformOpOrder = ["xformOp:translate"]"""
     return "".join(square(f"M{x}_{y}", x, y, moves) for x, y in grid(100)), ["--frames", f"1:{count}"]
 
 

@@ -30,7 +30,7 @@ scene.set_world_colors([table, *ids], random.random((worlds, 1 + blocks, 3)) ** 
 scene.set_world_visibility(ids, random.random((worlds, blocks)) < 0.7)
 scene.set_world_light_strengths([sun], random.uniform(0.4, 1.5, (worlds, 1)))
 cameras = rayloom.look_at(random.uniform((-2, 1.5, 3), (2, 3, 4), (worlds, 3)), (0, 0, 0))
-places = random.uniform((-2, 0.26, -2), (2, 0.26, 2), (worlds, blocks, 3))
+places = random.uniform((-2, 0.26, -2), (2, 0.3, 2), (worlds, blocks, 3))
 velocities = random.normal(0, 0.02, places.shape) * (1, 0, 1)
 
 renderer = rayloom.Renderer(scene, (128, 128), "preview", outputs=["color", "depth"], color_type="uint8", fov=50)

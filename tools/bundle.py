@@ -12,7 +12,7 @@ from pathlib import Path
 
 MOST_BYTES = 25 << 20
 # One block, with a window over the whole archive: slower, but the libraries have much in common.
-COMPRESSOR = "xz --threads=1 --x86 --lzma2=preset=9,nice=128,dict=128MiB"
+COMPRESSOR = "xz --threads=1 --x86 --lzma2=preset=9,nice=273,dict=128MiB,pb=0"
 ENVIRONMENT = Path(sys.prefix)
 CHECKOUT = Path(__file__).resolve().parent.parent
 

@@ -104,6 +104,10 @@ def test_ctrl_c_writes_the_picture_so_far_and_no_later_frame(scene, read_png, tm
     assert process.returncode == 1 and "interrupted" in message and " spp)" in message
     assert [file.name for file in tmp_path.glob("*.png")] == ["f1.png"]
     assert read_png(tmp_path / "f1.png")(0.5, 0.95) == (255, 255, 255)
+    resumed = subprocess.run(
+        [*command, "--frames", "1", "--spp", "1", "--skip-existing"], capture_output=True, check=True
+    )
+    assert b"Wrote" in resumed.stderr
 
 
 @pytest.mark.parametrize("projection", ["perspective", "orthographic"])

@@ -79,10 +79,10 @@ def test_workers_starts_a_cluster_and_skip_existing_resumes(run, scene, tmp_path
     common = ("rayloom", "render", scene, "--frames", "1:3", *FLAGS)
     run(*common, "-o", "alone#.png")
     for name, more in (("here", ()), ("spread", ("--workers", 2))):
-        (tmp_path / f"{name}2.png").write_text("kept")
+        (tmp_path / f"{name}2.png").write_text("kept" * 9)
         assert run(*common, "-o", f"{name}#.png", "--skip-existing", *more).stderr.count("Wrote") == 2
         first, _, last = contents(tmp_path, "alone*")
-        assert contents(tmp_path, f"{name}*") == [first, b"kept", last]
+        assert contents(tmp_path, f"{name}*") == [first, b"kept" * 9, last]
         assert "already" in run(*common, "-o", f"{name}#.png", "--skip-existing", *more).stderr
 
 

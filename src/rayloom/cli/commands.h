@@ -18,6 +18,12 @@ void devices();
 /// Replaces this process with usdview.
 [[noreturn]] void view(const std::filesystem::path& file, const std::vector<std::string>& usdviewArguments);
 
+/// Ends the program well, without taking its scene apart: for a large stage, that is a third of the time.
+[[noreturn]] inline void leave() {
+    if (std::fflush(nullptr) != 0) throw Error("cannot write to standard output");
+    std::_Exit(0);
+}
+
 /// The device, and the scene's counts and memory.
 nlohmann::ordered_json describe(const SceneStore& scene);
 

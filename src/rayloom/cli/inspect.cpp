@@ -48,6 +48,7 @@ void info(const job::SceneRequest& request, bool asJson) {
         list("Unsupported or left out", warnings);
     }
     request.checkStrict(warnings.size());
+    leave();
 }
 
 void devices() {

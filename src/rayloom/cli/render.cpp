@@ -1,7 +1,10 @@
 #include <fmt/ranges.h>
+#include <tbb/task_arena.h>
 #include <unistd.h>
 
 #include <csignal>
+#include <deque>
+#include <future>
 #include <indicators/progress_bar.hpp>
 #include <iostream>
 
@@ -83,25 +86,38 @@ void render(const job::RenderRequest& request, const std::filesystem::path& stat
     catchInterrupt();
     announce(stage, work.view());
 
+    // Quick frames take longer to encode than to render, so several are written behind the one in work.
+    constexpr size_t kMostBytesBehind = size_t{1} << 30;
+    const size_t frameBytes =
+        size_t{work.view().size.width} * work.view().size.height * sizeof(Vec4) * work.request().aovs.size();
+    const size_t mostBehind = min<size_t>(kMostBytesBehind / frameBytes, tbb::this_task_arena::max_concurrency());
+    std::deque<std::future<void>> behind;
     double writing = 0;
     nlohmann::ordered_json last;
     for (const double frame : frames) {
-        const hydra::Picture picture = renderFrame(work, frame);
-        reportWarnings(stage, request.scene);
-
         Stopwatch watch;
-        const std::filesystem::path file = work.outputFor(frame);
-        job::writeFile(file, work.encode(picture));
-        writing += watch.lap();
-        const bool stopsEarly = stage.options().timeLimit > 0 || stage.options().noise > 0 || interrupted != 0;
-        fmt::print(stderr, "Wrote {}{}\n", file.string(), stopsEarly ? fmt::format(" ({} spp)", picture.samples) : "");
-        if (interrupted != 0) throw Error("interrupted: '{}' has the picture so far", file.string());
+        hydra::Picture picture = renderFrame(work, frame);
+        reportWarnings(stage, request.scene);
         last = {{"width", picture.width},     {"height", picture.height},
                 {"spp", picture.samples},     {"frames", frames.size()},
                 {"rays", picture.tally.rays}, {"spoiled_samples", picture.tally.spoiledSamples}};
         if (picture.noise) last["noise"] = *picture.noise;
+
+        const bool isCut = interrupted != 0;
+        const bool isQuick = watch.lap() < 1000 && !isCut && frame != frames.back();
+        const std::filesystem::path file = work.outputFor(frame);
+        const bool stopsEarly = stage.options().timeLimit > 0 || stage.options().noise > 0 || isCut;
+        const std::string note = stopsEarly ? fmt::format(" ({} spp)", picture.samples) : "";
+        behind.push_back(std::async(std::launch::async, [file, note, isCut, encode = work.encoder(std::move(picture))] {
+            job::writeFile(file, encode() + (isCut ? job::kUnfinished : ""));
+            fmt::print(stderr, "Wrote {}{}\n", file.string(), note);
+        }));
+        for (; behind.size() > (isQuick ? mostBehind : 0); behind.pop_front()) behind.front().get();
+        writing += watch.lap();
+        if (isCut || (!isQuick && interrupted != 0))
+            throw Error("interrupted: '{}' has the picture so far", file.string());
     }
-    if (statsFile.empty()) return;
+    if (statsFile.empty()) leave();
 
     nlohmann::ordered_json stats = describe(stage.scene());
     const bvh::BuildCounts& builds = stage.scene().geometry().trees().counts();
@@ -115,6 +131,7 @@ void render(const job::RenderRequest& request, const std::filesystem::path& stat
     stats["total_ms"] = total.lap();
     stats["kernels_ms"] = stage.scene().device().takeProfile();
     job::writeFile(statsFile, toText(stats, 2) + "\n");
+    leave();
 }
 
 }  // namespace rayloom::cli

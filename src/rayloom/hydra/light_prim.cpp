@@ -34,13 +34,21 @@ const TfTokenVector& LightPrim::types() {
 }
 
 void LightPrim::Sync(HdSceneDelegate* delegate, HdRenderParam* renderParam, HdDirtyBits* dirtyBits) {
+    _UpdateInstancer(delegate, dirtyBits);
+    instances_ = Instances::read(*delegate, GetInstancerId(), GetId());
+    unread_ = delegate;
+    *dirtyBits = Clean;
+    static_cast<Session*>(renderParam)->enqueue(this);
+}
+
+void LightPrim::prepare() {
+    HdSceneDelegate* const delegate = std::exchange(unread_, nullptr);
+    if (delegate == nullptr) return;
     const SdfPath& id = GetId();
     const auto param = [&]<class T>(const TfToken& name, const T& fallback) {
         return valueOr(delegate->GetLightParamValue(id, name), fallback);
     };
     const auto color = [&](const TfToken& name, float fallback) { return toVec3(param(name, GfVec3f(fallback))); };
-    _UpdateInstancer(delegate, dirtyBits);
-    instances_ = Instances::read(*delegate, GetInstancerId(), id);
     visible_ = delegate->GetVisible(id);
     problems_.clear();
 
@@ -77,8 +85,6 @@ void LightPrim::Sync(HdSceneDelegate* delegate, HdRenderParam* renderParam, HdDi
         problems_.emplace_back("its diffuse and specular factors are ignored");
     if (!isFinite(light.emission) || !light.transform.isFinite())
         problems_.emplace_back("it is left out: its strength or its transform is not finite");
-    *dirtyBits = Clean;
-    static_cast<Session*>(renderParam)->enqueue(this);
 }
 
 void LightPrim::Finalize(HdRenderParam* renderParam) { static_cast<Session*>(renderParam)->remove(this); }

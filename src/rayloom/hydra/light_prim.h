@@ -22,10 +22,14 @@ public:
     void Sync(HdSceneDelegate* delegate, HdRenderParam* renderParam, HdDirtyBits* dirtyBits) override;
     void Finalize(HdRenderParam* renderParam) override;
 
+    /// Reads its parameters, which takes long. Hydra syncs lights one at a time, and this can run on all at once.
+    void prepare();
     void apply(Session& session);
     void withdraw(SceneStore& scene);
 
 private:
+    /// Set from a sync until `prepare`.
+    HdSceneDelegate* unread_ = nullptr;
     TfToken type_;
     bool visible_ = false;
     /// A dome uses its transform, emission and links alone.

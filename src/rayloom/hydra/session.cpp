@@ -86,7 +86,9 @@ void Session::commit(const Options& options, const PassFilter& filter) {
         paths_.sorted(dirtyShapes_, [](const Shape* shape) { return shape->prim().GetId(); });
     for (Shape* shape : shapes) shape->chooseMaterials();
     materials_.commit(*scene_, paths_, warnings_);
-    for (LightPrim* light : paths_.sorted(dirtyLights_, std::mem_fn(&LightPrim::GetId))) light->apply(*this);
+    const std::vector<LightPrim*> lights = paths_.sorted(dirtyLights_, std::mem_fn(&LightPrim::GetId));
+    tbb::parallel_for_each(lights, std::mem_fn(&LightPrim::prepare));
+    for (LightPrim* light : lights) light->apply(*this);
     dirtyLights_ = {};
     timings_["materials"] += watch.lap();
 

@@ -128,14 +128,18 @@ void Shape::prepareGeometry() {
 void Shape::preparePlacement() {
     const size_t copies = tessellation_.copies.size();
     const size_t count = instances_.count(copies) * copies;
-    objectTransforms_.clear();
-    objectTransforms_.reserve(count);
-    for (const AffineD& instance : instances_.transforms(problems_)) {
-        const AffineD placed = instance * transform_;
-        for (const AffineD& copy : tessellation_.copies) objectTransforms_.push_back(withThickness(placed * copy));
-        if (!placed.isFinite() && problems_.empty())
-            problems_.emplace_back("it is left out where its transform is not finite");
-    }
+    const std::vector<AffineD> instances = instances_.transforms(problems_);
+    objectTransforms_.resize(instances.size() * copies);
+    std::atomic<bool> allFinite = true;
+    tbb::parallel_for(tbb::blocked_range<size_t>(0, objectTransforms_.size(), 4096),
+                      [&](const tbb::blocked_range<size_t>& range) {
+                          for (size_t i = range.begin(); i < range.end(); ++i) {
+                              const AffineD placed = instances[i / copies] * transform_;
+                              objectTransforms_[i] = withThickness(placed * tessellation_.copies[i % copies]);
+                              if (!placed.isFinite()) allFinite = false;
+                          }
+                      });
+    if (!allFinite && problems_.empty()) problems_.emplace_back("it is left out where its transform is not finite");
     if ((dirty_ & kLook) == 0) return;
     for (const Primvar& primvar : tessellation_.copyPrimvars) {
         objectAttributes_.push_back(primvar.gather(Rate::Instance, count, [&](size_t i) { return i % copies; }));

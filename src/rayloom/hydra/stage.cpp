@@ -16,6 +16,7 @@
 #include <pxr/usdImaging/usdImaging/stageSceneIndex.h>
 
 #include <fstream>
+#include <future>
 #include <thread>
 
 #include "rayloom/device/stopwatch.h"
@@ -173,7 +174,13 @@ struct Stage::Parts {
     void execute(const HdRenderPassAovBindingVector& bindings, const char* stageName, bool stops = false) {
         Stopwatch watch;
         const ArResolverContextBinder binder(stage->GetPathResolverContext());
-        if (!delegate) startHydra();
+        // A GPU takes a quarter of a second to start, which Hydra's first sync can hide. The session reports any
+        // failure.
+        std::future<std::shared_ptr<Device>> starting;
+        if (!delegate) {
+            starting = std::async(std::launch::async, openDevice, defaults.options.device);
+            startHydra();
+        }
         edits->edited = false;
         survey();
         task->watch = watch;

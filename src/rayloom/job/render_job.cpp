@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "rayloom/device/at_exit.h"
@@ -67,6 +68,13 @@ void applyTo(hydra::Options& options, const RenderRequest& request) {
     options.seed = request.seed.value_or(options.seed);
 }
 
+bool isFinished(const std::filesystem::path& file) {
+    std::string ending = kUnfinished;
+    return is_regular_file(file) &&
+           std::ifstream(file).seekg(-std::ssize(ending), std::ios::end).read(ending.data(), std::ssize(ending)) &&
+           ending != kUnfinished;
+}
+
 /// A wrong name is reported before the stage takes its time to open.
 const std::filesystem::path& fileOfChecked(const RenderRequest& request) {
     if (!request.output.empty()) checkOutputName(request);
@@ -93,8 +101,7 @@ std::vector<double> RenderJob::pendingFrames() const {
     std::vector<double> pending;
     for (size_t index = 0; index < frames_.count(); ++index) {
         const std::filesystem::path file = outputFor(frames_.at(index));
-        // Files appear whole, so only another program leaves an empty one.
-        if (request_.skipsExisting && is_regular_file(file) && file_size(file) > 0) continue;
+        if (request_.skipsExisting && isFinished(file)) continue;
         checkWritable(file);
         pending.push_back(frames_.at(index));
     }
@@ -125,8 +132,11 @@ hydra::Picture RenderJob::renderOutputs(double frame, std::span<const Aov> outpu
     return picture;
 }
 
-std::string RenderJob::encode(const hydra::Picture& picture) const {
-    return isExr_ ? encodeExr(picture, idTables(stage_, picture)) : encodePng(picture, request_.tone);
+std::function<std::string()> RenderJob::encoder(hydra::Picture picture) const {
+    std::map<std::string, std::string> tables = idTables(stage_, picture);
+    return [picture = std::move(picture), tables = std::move(tables), isExr = isExr_, tone = request_.tone] {
+        return isExr ? encodeExr(picture, tables) : encodePng(picture, tone);
+    };
 }
 
 uint32_t RenderJob::separableSamples() {

@@ -4,6 +4,9 @@
 
 namespace rayloom::job {
 
+/// Follows the picture in the file of a frame that was cut short. Readers of both formats stop before it.
+inline constexpr const char* kUnfinished = "rayloom:unfinished";
+
 /// A request at work. Its frames can be rendered in any order, and by any number of processes.
 class RenderJob {
 public:
@@ -20,8 +23,8 @@ public:
     /// began.
     void load();
     hydra::Picture render(double frame, const GoesOn& goesOn);
-    /// As the bytes of a file.
-    std::string encode(const hydra::Picture& picture) const;
+    /// What gives the bytes of its file, later and on any thread.
+    std::function<std::string()> encoder(hydra::Picture picture) const;
 
     /// How many samples a frame has, or 0 if they cannot be shared out.
     uint32_t separableSamples();

@@ -53,7 +53,7 @@ void bindJob(nb::module_& module) {
         .def(
             "render",
             [](RenderJob& self, double frame) {
-                return bytesFrom([&] { return self.encode(self.render(frame, goesOn)); });
+                return bytesFrom([&] { return self.encoder(self.render(frame, goesOn))(); });
             },
             "frame"_a)
         .def(
@@ -67,7 +67,7 @@ void bindJob(nb::module_& module) {
             "complete",
             [](RenderJob& self, double frame, const nb::bytes& color) {
                 const std::span pixels(static_cast<const Vec4*>(color.data()), color.size() / sizeof(Vec4));
-                return bytesFrom([&] { return self.encode(self.complete(frame, pixels)); });
+                return bytesFrom([&] { return self.encoder(self.complete(frame, pixels))(); });
             },
             "frame"_a, "color"_a);
     module.def(

@@ -11,6 +11,14 @@ bool keepsPrecision(const Affine& transform, const Box& bounds) {
     return maxComponent(abs(transform.origin())) <= kMostLoss * maxComponent(transform.reach(bounds.magnitude()));
 }
 
+/// Whether a tree that was built under `baked` would show its rounding when moved to `transform`, as when something
+/// that started out flat or tiny has grown.
+bool magnifiesRounding(const Affine& baked, const AffineD& transform) {
+    constexpr double kMostStretch = 16;
+    const AffineD move = transform * baked.as<double>().inverse();
+    return maxComponent(move.reach(Vec3d::all(1))) > kMostStretch;
+}
+
 }  // namespace
 
 Geometry::Geometry(Device& device, Materials& materials, AttributeStore& attributes)
@@ -234,6 +242,17 @@ bvh::MeshSource Geometry::sourceOf(MeshId id) const {
 void Geometry::placeEdits() {
     for (const MeshId id : std::exchange(newMeshes_, {})) {
         if (meshes_.contains(id)) chooseTreeSpace(id);
+    }
+    // By index, since the list grows.
+    for (size_t i = 0; i < dirtyObjects_.size(); ++i) {  // NOLINT(modernize-loop-convert)
+        if (!objects_.contains(dirtyObjects_[i])) continue;
+        const Object& moved = object(dirtyObjects_[i]);
+        MeshEntry& entry = meshes_[moved.mesh];
+        if (entry.baked == Affine::identity() || !magnifiesRounding(entry.baked, moved.transform)) continue;
+        entry.owner = ObjectId::None;
+        bakedTransforms_.edit(indexOf(moved.mesh)) = entry.baked = Affine::identity();
+        trees_.buildMesh(indexOf(moved.mesh));
+        for (const ObjectId user : entry.users) touch(user);
     }
     for (const ObjectId id : std::exchange(dirtyObjects_, {})) {
         if (objects_.contains(id) && std::exchange(objects_[id].dirty, false)) place(id);

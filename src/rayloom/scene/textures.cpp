@@ -13,17 +13,20 @@ template <class T> void uploadAsRgba(const Image& image, T opaque, Buffer<std::b
         throw Error("{} bytes do not make a texture of {}x{} with {} channels", image.texels.size(), image.width,
                     image.height, image.channels);
     }
-    const auto* in = reinterpret_cast<const T*>(image.texels.data());
     const int step = image.channels < 3 ? 0 : 1;
-    std::vector<std::array<T, 4>> rgba(count);
-    for (std::array<T, 4>& texel : rgba) {
-        texel = {in[0], in[step], in[2 * step], image.channels % 2 == 0 ? in[image.channels - 1] : opaque};
-        in += image.channels;
-        if constexpr (std::is_floating_point_v<T>) {
-            for (T& value : texel) value = std::isfinite(value) ? value : 0;
+    const auto rgba = std::make_unique_for_overwrite<std::array<T, 4>[]>(count);
+    cpu::forRanges(static_cast<uint32_t>(count), 1 << 14, [&](uint32_t begin, uint32_t end) {
+        const size_t channels = image.channels;
+        const T* in = reinterpret_cast<const T*>(image.texels.data()) + begin * channels;
+        for (std::array<T, 4>& texel : std::span(rgba.get() + begin, end - begin)) {
+            texel = {in[0], in[step], in[2 * step], channels % 2 == 0 ? in[channels - 1] : opaque};
+            in += channels;
+            if constexpr (std::is_floating_point_v<T>) {
+                for (T& value : texel) value = std::isfinite(value) ? value : 0;
+            }
         }
-    }
-    target.upload(std::as_bytes(std::span(rgba)));
+    });
+    target.upload(std::as_bytes(std::span(rgba.get(), count)));
 }
 
 std::string keyOf(const std::string& file, ColorSpace colorSpace) {
