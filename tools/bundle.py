@@ -10,9 +10,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-MOST_BYTES = 25 << 20
+MOST_BYTES = 27 << 20
 # One block, with a window over the whole archive: slower, but the libraries have much in common.
-COMPRESSOR = "xz --threads=1 --x86 --lzma2=preset=9,nice=273,dict=128MiB,pb=0"
+COMPRESSOR = "xz --threads=1 --x86 --lzma2=preset=9,nice=128,dict=128MiB"
 ENVIRONMENT = Path(sys.prefix)
 CHECKOUT = Path(__file__).resolve().parent.parent
 

@@ -21,7 +21,10 @@ namespace {
 
 HioImageSharedPtr open(const std::string& file, HioImage::SourceColorSpace colorSpace) {
     TfErrorMark complaints;
-    if (!ArGetResolver().Resolve(file)) fail(complaints, "there is no such file");
+    if (!ArGetResolver().Resolve(file))
+        fail(complaints, file.find('\\') == std::string::npos
+                             ? "there is no such file"
+                             : "there is no such file: USD takes only '/' between folders");
     if (!HioImage::IsSupportedImageFile(file))
         fail(complaints, "only PNG, JPEG, EXR, HDR, BMP, TGA and AVIF can be read");
     HioImageSharedPtr image = HioImage::OpenForReading(file, 0, 0, colorSpace, true);
@@ -33,26 +36,26 @@ HioImageSharedPtr open(const std::string& file, HioImage::SourceColorSpace color
     return image;
 }
 
-/// USD's reader drops the low byte of a 16-bit PNG.
-class DeepPng {
+/// USD's reader drops the low byte of a 16-bit PNG, and crashes on many a damaged one.
+class Png {
 public:
-    explicit DeepPng(const std::string& file) : asset_(ArGetResolver().OpenAsset(ArGetResolver().Resolve(file))) {}
-    DeepPng(const DeepPng&) = delete;
-    DeepPng& operator=(const DeepPng&) = delete;
-    ~DeepPng() { png_destroy_read_struct(&png_, &info_, nullptr); }
+    explicit Png(const std::string& file) : asset_(ArGetResolver().OpenAsset(ArGetResolver().Resolve(file))) {}
+    Png(const Png&) = delete;
+    Png& operator=(const Png&) = delete;
+    ~Png() { png_destroy_read_struct(&png_, &info_, nullptr); }
 
     bool isOne() const {
-        constexpr size_t kBitDepthOffset = 24;
-        std::array<png_byte, kBitDepthOffset + 1> header{};
+        std::array<png_byte, 8> header{};
         return asset_ && asset_->Read(header.data(), header.size(), 0) == header.size() &&
-               png_sig_cmp(header.data(), 0, 8) == 0 && header.back() == 16;
+               png_sig_cmp(header.data(), 0, 8) == 0;
     }
 
     Image read() {
         if (!decode()) throw Error("it is damaged");
         Image image{static_cast<int32_t>(png_get_image_width(png_, info_)),
                     static_cast<int32_t>(png_get_image_height(png_, info_)), png_get_channels(png_, info_),
-                    TexelType::Short};
+                    png_get_bit_depth(png_, info_) == 16 ? TexelType::Short : TexelType::Byte};
+        image.texels.reserve(png_get_rowbytes(png_, info_) * image.height);
         for (int32_t row = image.height - 1; row >= 0; --row) {
             const auto bytes = std::as_bytes(std::span(png_get_rows(png_, info_)[row], png_get_rowbytes(png_, info_)));
             image.texels.insert(image.texels.end(), bytes.begin(), bytes.end());
@@ -68,7 +71,7 @@ private:
         if (info_ == nullptr || setjmp(png_jmpbuf(png_)) != 0)
             return false;  // NOLINT(modernize-avoid-setjmp-longjmp): libpng's way to fail.
         png_set_read_fn(png_, this, [](png_structp png, png_bytep to, size_t count) {
-            auto& self = *static_cast<DeepPng*>(png_get_io_ptr(png));
+            auto& self = *static_cast<Png*>(png_get_io_ptr(png));
             if (self.asset_->Read(to, count, self.offset_) != count) png_error(png, "short");
             self.offset_ += count;
         });
@@ -90,7 +93,7 @@ ColorSpace detectColorSpace(const std::string& file) {
 
 Image readImage(const std::string& file) {
     const HioImageSharedPtr source = open(file, HioImage::Raw);
-    if (DeepPng png(file); png.isOne()) return png.read();
+    if (Png png(file); png.isOne()) return png.read();
 
     Image image{source->GetWidth(), source->GetHeight(), HioGetComponentCount(source->GetFormat())};
     const size_t count = static_cast<size_t>(image.width) * image.height * image.channels;
