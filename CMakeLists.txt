@@ -6,6 +6,7 @@ set(RAYLOOM_USD AUTO CACHE STRING "Build the Hydra plugin and rayloom::usd: ON, 
 set(RAYLOOM_CLI AUTO CACHE STRING "Build the command line: ON, OFF or AUTO")
 set(RAYLOOM_PYTHON AUTO CACHE STRING "Build the Python package: ON, OFF or AUTO")
 set(RAYLOOM_PYTHON_FOLDER lib/python/rayloom CACHE STRING "Where the Python package is installed, from the prefix")
+set(RAYLOOM_SANITIZE "" CACHE STRING "What to pass to -fsanitize, in a build without CUDA")
 option(RAYLOOM_DEVELOP "Build the tests and the benchmark, with warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -31,6 +32,11 @@ set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-march=x86-64-v2;-mtune=generic;-fno-math-errno;-fno-trapping-math;-fno-semantic-interposition>"
                     "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Werror=switch;-Wno-missing-field-initializers;-Wno-maybe-uninitialized>")
 
+if(RAYLOOM_SANITIZE)
+  add_compile_options(-O1 -g1 -fsanitize=${RAYLOOM_SANITIZE} -fno-sanitize-recover=all -w)
+  add_link_options(-fsanitize=${RAYLOOM_SANITIZE})
+endif()
+
 if(RAYLOOM_CUDA)
   set(CMAKE_CUDA_STANDARD 20)
   set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
@@ -41,6 +47,8 @@ endif()
 
 add_subdirectory(src/rayloom)
 if(RAYLOOM_DEVELOP)
-  add_subdirectory(bench)
   add_subdirectory(tests)
+endif()
+if(RAYLOOM_DEVELOP AND RAYLOOM_CLI)
+  add_subdirectory(bench)
 endif()

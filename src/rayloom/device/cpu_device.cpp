@@ -56,7 +56,7 @@ public:
     CpuDevice() : Device(cpuInfo()) {}
 
     void* allocate(size_t bytes) override {
-        const size_t alignment = bytes >= kHugePage ? kHugePage : 64;
+        const size_t alignment = bytes >= kHugePage ? kHugePage : 256;
         void* memory = std::aligned_alloc(alignment, divideUp(bytes, alignment) * alignment);
         if (memory == nullptr) throw OutOfMemory("out of memory on the CPU, asking for {} MiB", bytes >> 20);
         // Rays read a tree at random, which misses the TLB all the time on small pages.

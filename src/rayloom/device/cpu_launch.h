@@ -21,7 +21,11 @@ template <class Body> void runBaseline(const Body& body, uint32_t begin, uint32_
 
 /// Calls `body(begin, end)` on pieces of [0, count), which are split no finer than about `grain`.
 template <class Body> void forRanges(uint32_t count, uint32_t grain, const Body& body) {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+    const auto run = runBaseline<Body>;  // With checks in it, a flattened kernel takes many minutes to compile.
+#else
     const auto run = hasAvx2() ? runAvx2<Body> : runBaseline<Body>;
+#endif
     if (count <= grain) return run(body, 0, count);
     tbb::parallel_for(tbb::blocked_range<uint32_t>(0, count, grain),
                       [&](const tbb::blocked_range<uint32_t>& range) { run(body, range.begin(), range.end()); });

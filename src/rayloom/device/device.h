@@ -32,7 +32,7 @@ public:
     const DeviceInfo& info() const { return info_; }
     bool isCuda() const { return info_.kind == DeviceKind::Cuda; }
 
-    /// Uninitialised and aligned to 64 bytes or more. Throws when memory runs out.
+    /// Uninitialised and aligned to 256 bytes or more. Throws when memory runs out.
     virtual void* allocate(size_t bytes) = 0;
     /// Takes effect after the work already queued.
     void release(void* memory) noexcept { releaseAfter(memory, stream()); }
