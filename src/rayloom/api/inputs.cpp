@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "rayloom/api/results.h"
 #include "rayloom/device/launch.h"
 
 namespace rayloom {
@@ -23,12 +22,10 @@ bool hasBitsOf(const Argument& argument, Scalar type) {
 
 }  // namespace
 
-Device& Inputs::host() { return *hostDevice(); }
-
 Device& Inputs::sideOf(const Argument& argument) const {
     const int gpu = argument.array().gpu;
     if (gpu == device_->info().gpu) return *device_;
-    if (gpu == kHost) return host();
+    if (gpu == kHost) return *hostDevice();
     throw BadArgument("{} is on cuda:{}, but the scene is on {}", argument.name(), gpu, device_->info().id);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "rayloom/api/argument.h"
+#include "rayloom/api/results.h"
 #include "rayloom/device/buffer.h"
 #include "rayloom/math/strided.h"
 
@@ -15,7 +16,7 @@ public:
     /// `T` is made of floats, doubles or `uint32_t`.
     template <class T> std::vector<T> onHost(const Argument& argument) {
         std::vector<T> values(countAs<T>(argument));
-        copy(argument, Element<T>::type(), host(), values.data());
+        copy(argument, Element<T>::type(), *hostDevice(), values.data());
         return values;
     }
 
@@ -52,7 +53,6 @@ private:
         return argument.array().size() * bytesOf(Element<T>::type()) / sizeof(T);
     }
 
-    static Device& host();
     Device& sideOf(const Argument& argument) const;
     bool isUsable(const Argument& argument, Scalar type) const;
     const void* packed(const Argument& argument, Scalar type);

@@ -10,8 +10,7 @@ const SceneStore& Scene::Parts::committed() const {
 }
 
 AppearanceId Scene::Parts::holdAppearance(MaterialId material, size_t holds) {
-    if (material != MaterialId::None && !materials.contains(material))
-        throw BadArgument("no material with id {} was added to the scene", indexOf(material));
+    if (material != MaterialId::None) requireOwn(material);
     if (!appearanceOf_.contains(material)) {
         Material plain;
         plain.setMap(Input::Diffuse, {.attribute = attributeName("displayColor")});
@@ -35,6 +34,11 @@ void Scene::Parts::releaseAppearance(AppearanceId appearance, size_t holds) {
 
 void Scene::Parts::requireOwn(MeshId mesh) const {
     if (!meshes.contains(mesh)) throw BadArgument("no mesh with id {} was added to the scene", indexOf(mesh));
+}
+
+void Scene::Parts::requireOwn(MaterialId material) const {
+    if (!materials.contains(material))
+        throw BadArgument("no material with id {} was added to the scene", indexOf(material));
 }
 
 const Object& Scene::Parts::own(ObjectId object) {

@@ -32,6 +32,7 @@ struct Scene::Parts {
     void releaseAppearance(AppearanceId appearance, size_t holds = 1);
 
     void requireOwn(MeshId mesh) const;
+    void requireOwn(MaterialId material) const;
     const Object& own(ObjectId object);
     Light& own(LightId light);
 

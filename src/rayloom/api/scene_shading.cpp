@@ -37,8 +37,8 @@ MaterialId Scene::addMaterial(const Surface& surface) {
 }
 
 void Scene::removeMaterial(MaterialId material) {
-    if (parts_->materials.extract(material).empty())
-        throw BadArgument("no material with id {} was added to the scene", indexOf(material));
+    parts_->requireOwn(material);
+    parts_->materials.erase(parts_->materials.find(material));
     parts_->edit().materials().release(material);
 }
 
