@@ -12,4 +12,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(rayloom-bench ${sources} ${shader_code})
 target_include_directories(rayloom-bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(rayloom-bench PRIVATE rayloom_job embree Vulkan::Headers ${CMAKE_DL_LIBS})
-install(TARGETS rayloom-bench RUNTIME DESTINATION bin COMPONENT checks)
+
+add_executable(rayloom-steps steps/main.cpp)
+target_link_libraries(rayloom-steps PRIVATE rayloom_job)
+install(TARGETS rayloom-bench rayloom-steps RUNTIME DESTINATION bin COMPONENT checks)
