@@ -30,7 +30,7 @@ def output_of(*command: object) -> bytes:
 
 def python_steps(scene_file: str, device: str, size: Size) -> dict[str, Any]:
     start = time.perf_counter()
-    import rayloom  # noqa: PLC0415 (it is part of what is timed)
+    import rayloom
 
     scene = rayloom.open(scene_file, device=device)
     times: dict[str, Any] = {"open": 1000 * (time.perf_counter() - start)}

@@ -34,8 +34,11 @@ Modes openLibrary(const std::string& file, const std::string& device, hydra::Siz
     UsdScene scene(file, {.device = device});
     const Camera camera = scene.camera("", size.width, size.height);
     return [=](const std::string& mode) {
-        auto renderer = std::make_shared<Renderer>(
-            scene, RenderOptions{.width = size.width, .height = size.height, .mode = modeNamed(mode), .samples = 1, .outputs = {Aov::Color}});
+        auto renderer = std::make_shared<Renderer>(scene, RenderOptions{.width = size.width,
+                                                                        .height = size.height,
+                                                                        .mode = modeNamed(mode),
+                                                                        .samples = 1,
+                                                                        .outputs = {Aov::Color}});
         return [renderer, moving = camera]() mutable {
             moving.exposure += 1;
             renderer->render(moving);

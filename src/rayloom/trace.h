@@ -22,18 +22,18 @@ using bvh::EveryHit;
 /// A ray passes through any hit for which `accepts(hit)` is false. It may be asked more than once, and in any order.
 template <class Accepts = EveryHit>
 RAYLOOM_TRACES Hit closestHit(const TreesView& trees, const Ray& ray, const Accepts& accepts = {}) {
-    return bvh::traceRay<HitMode::Closest>(trees, ray, accepts);
+    return bvh::traceRay<HitMode::Closest>(trees, ray.relativeTo(trees.origin), accepts);
 }
 
 template <class Accepts = EveryHit>
 RAYLOOM_TRACES bool isOccluded(const TreesView& trees, const Ray& ray, const Accepts& accepts = {}) {
-    return bvh::traceRay<HitMode::Any>(trees, ray, accepts).found();
+    return bvh::traceRay<HitMode::Any>(trees, ray.relativeTo(trees.origin), accepts).found();
 }
 
 /// Asks `accepts` just once about each hit.
 template <class Accepts = EveryHit>
 RAYLOOM_TRACES uint32_t countHits(const TreesView& trees, const Ray& ray, const Accepts& accepts = {}) {
-    return bvh::countCrossings(trees, ray, accepts);
+    return bvh::countCrossings(trees, ray.relativeTo(trees.origin), accepts);
 }
 
 /// Calls `visit(index)` for each box that the ray meets, and for some that it nearly meets.

@@ -45,6 +45,19 @@ TEST_P(DeviceLayer, RunningOutOfMemoryThrowsAndLeavesTheDeviceUsable) {
     EXPECT_EQ(Buffer<uint8_t>::filled(device(), 3, 7).download(), std::vector<uint8_t>(3, 7));
 }
 
+TEST_P(DeviceLayer, LargeCopiesOfOddSizesArriveWholeBothWays) {
+    for (const size_t count : {(size_t{2} << 20) + 1, (size_t{7} << 20) - 3}) {
+        std::vector<uint32_t> values(count);
+        for (uint32_t i = 0; i < count; ++i) values[i] = hash(i);
+        const Buffer<uint32_t> first(device(), values);
+        std::ranges::reverse(values);
+        const Buffer<uint32_t> second(device(), values);
+        EXPECT_TRUE(second.download() == values);
+        std::ranges::reverse(values);
+        EXPECT_TRUE(first.download() == values);
+    }
+}
+
 TEST_P(DeviceLayer, AnArenaKeepsItsContentsAsItGrowsAndReusesWhatIsFreed) {
     Arena<uint32_t> arena(device(), "numbers");
     Random random(2);

@@ -30,6 +30,10 @@ def testUsdviewInputFunction(controller):
     assert abs(point[2] - 1) < 0.01
     print(f"picked {red}, {pick(0.78, 0.5)[2]} and {pick(0.5, 0.9)[2] or 'nothing'}")
 
+    view.SetRendererSetting("rayloom:device", "cuda:99")
+    save_when_converged(controller, "failed.png")
+    view.SetRendererSetting("rayloom:device", "auto")
+
     UsdGeom.Gprim(controller._dataModel.stage.GetPrimAtPath("/Green")).GetDisplayColorAttr().Set([(0, 0, 0.8)])
     view.SetRendererSetting("rayloom:mode", "restir")
     save_when_converged(controller, "after.png")

@@ -23,10 +23,11 @@ def test_usdrecord_renders_with_the_plugin(run, scene, read_png, tmp_path, displ
 
 
 @needs_display
-def test_usdview_converges_picks_and_follows_an_edit(run, scene, read_png, tmp_path):
+def test_usdview_converges_picks_outlives_an_error_and_follows_an_edit(run, scene, read_png, tmp_path):
     script = Path(__file__).with_name("in_usdview.py")
     result = run(*XVFB, "testusdview", "--testScript", script, "--renderer", "Rayloom", "--camera", "Front", scene)
     assert "picked /Red, /Green and nothing" in result.stdout
+    assert "Rayloom cannot render: device 'cuda:99'" in result.stderr
     assert_shows_the_cubes(read_png(tmp_path / "before.png"))
     for name in ("after.png", "preview.png"):
         assert read_png(tmp_path / name)(0.78, 0.5)[2] > 100 > read_png(tmp_path / name)(0.78, 0.5)[1]

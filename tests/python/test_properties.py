@@ -72,6 +72,8 @@ def run_case(seed, device, scene):
     """Returns how many rays had a hit that is beyond doubt."""
     random = np.random.default_rng(seed)
     meshes, objects, certain = {}, {}, 0
+    far = np.zeros((4, 4))
+    far[:3, 3] = (1e5, 0, -3e4) if seed % 4 == 3 else 0
     for _ in range(random.integers(4, 14)):
         edit = random.integers(8) if objects else 0
         one = random.choice(list(objects)) if objects else None
@@ -79,12 +81,12 @@ def run_case(seed, device, scene):
             mesh = awkward_mesh(random)
             meshes[new := scene.add_mesh(*mesh, uvs=random.normal(size=(len(mesh[0]), 2)))] = mesh
             transform = awkward_transform(random)
-            objects[scene.add_object(new, transform)] = [new, transform]
+            objects[scene.add_object(new, transform + far)] = [new, transform]
         elif edit == 2:
-            objects[scene.add_object(objects[one][0], objects[one][1])] = list(objects[one])
+            objects[scene.add_object(objects[one][0], objects[one][1] + far)] = list(objects[one])
         elif edit == 3:
             objects[one][1] = awkward_transform(random)
-            scene.set_transform(one, objects[one][1])
+            scene.set_transform(one, objects[one][1] + far)
         elif edit == 4:
             mesh = meshes[objects[one][0]]
             mesh[0] = random.permutation(mesh[0])
@@ -103,19 +105,21 @@ def run_case(seed, device, scene):
             continue
 
         origins, directions = rays(random, 40)
+        starts = (origins + far[:3, 3]).astype(np.float32)
+        origins = starts - far[:3, 3]
         directions[:10] = np.eye(3)[random.integers(3, size=10)]
         present = [
             placed(meshes[m], matrix.astype(float)) for m, matrix in objects.values() if matrix[:3, :3].any(0).all()
         ]
         corners = np.concatenate([np.zeros((0, 3, 3)), *present])
         least, most = bracket(corners[(np.abs(corners) < 1e22).all((1, 2))], origins, directions.astype(float))
-        t = scene.intersect(origins, directions).t
+        t = scene.intersect(starts, directions).t
         assert ((least <= t) & (t <= most)).all(), f"seed {seed} on {device}"
-        assert (scene.occluded(origins, directions) == np.isfinite(t)).all(), f"seed {seed} on {device}"
+        assert (scene.occluded(starts, directions) == np.isfinite(t)).all(), f"seed {seed} on {device}"
         certain += np.isfinite(most).sum()
 
     renderer = rayloom.Renderer(scene, (8, 8), ("path", "restir", "preview")[seed % 3], samples=2)
-    frame = renderer.render(rayloom.look_at(random.normal(size=3), (0, 0, 0)))
+    frame = renderer.render(rayloom.look_at(random.normal(size=3), (0, 0, 0)) + far)
     assert np.isfinite(frame.color).all() and (frame.color >= 0).all(), f"seed {seed} on {device}"
     assert np.isfinite(frame.normal).all() and np.isin(frame.object, [-1, *objects]).all(), f"seed {seed} on {device}"
     return certain

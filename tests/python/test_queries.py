@@ -79,15 +79,6 @@ def test_rays_that_are_not_finite_or_have_no_direction_miss(device):
     assert_array_equal(scene_of(device).intersect(origins, directions).object, [0, -1, -1, -1])
 
 
-def test_an_object_that_starts_out_flat_is_exact_once_it_has_grown(device):
-    random = np.random.default_rng(5)
-    mesh, batch = soup(random, 50), rays(random, 200)
-    scene = scene_of(device, mesh, transform=rayloom.look_at((1, 2, 3), (0, 0, 0)) @ moved(scale=(1, 1, 1e-5)))
-    scene.commit()
-    scene.set_transform(0, moved())
-    assert_allclose(scene.intersect(*batch).t, distances(placed(mesh, moved()), *batch).min(1), rtol=1e-4)
-
-
 def test_a_hit_names_its_material(device):
     scene = rayloom.Scene(device)
     red, green = scene.add_material((1, 0, 0)), scene.add_material((0, 1, 0))

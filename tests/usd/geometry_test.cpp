@@ -38,6 +38,27 @@ TEST_P(UsdGeometry, AConcaveFaceCoversItsOwnAreaFromAnyFirstCorner) {
     EXPECT_EQ(std::ranges::count(render().get<uint32_t>(Aov::Face), 0), (5 + 3 * 3) * 64);
 }
 
+TEST_P(UsdGeometry, AnOutlineOfManyCornersIsFilledExactly) {
+    constexpr int kCorners = 60'000;
+    Random random(3);
+    std::string points;
+    std::string indices;
+    for (int i = 0; i < kCorners; ++i) {
+        const float turns = static_cast<float>(i) / kCorners;
+        const Vec2 point = onCircle(turns) * (2.5F + onCircle(7 * turns).y + 0.002F * random.between(0, 1));
+        points += fmt::format("({}, {}, 0),", point.x, point.y);
+        indices += fmt::format("{},", i);
+    }
+    open(square("Coast",
+                fmt::format("int[] faceVertexCounts = [{}]\nint[] faceVertexIndices = [{}]\npoint3f[] points = [{}]",
+                            kCorners, indices, points)))
+        .update();
+    const Mesh& mesh = stage().scene().geometry().mesh(MeshId{0});
+    double area = 0;
+    for (uint32_t i = 0; i < mesh.triangleCount(); ++i) area += length(mesh.areaVector(i));
+    EXPECT_NEAR(area, kPi * (rayloom::square(2.501) + 0.5), 1e-3);
+}
+
 TEST_P(UsdGeometry, HolesAreLeftOutAndUniformValuesStayWithTheirFaces) {
     open(R"(def Mesh "Strip" {
         int[] faceVertexCounts = [4, 4, 4]

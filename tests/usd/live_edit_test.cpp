@@ -149,6 +149,22 @@ TEST_P(LiveEdits, AfterEachRandomEditThePictureIsThatOfAFreshLoad) {
     }
 }
 
+TEST_P(LiveEdits, EditsThatArriveWhileSamplesAreAddedLeaveNothingOfTheOldPicture) {
+    openEditable();
+    stage().options().samples = 1 << 20;
+    for (int step = 0; step < 60; ++step) {
+        // Hydra syncs the prims before the pass stops the render thread, as it does in usdview.
+        stage().render(std::array{Aov::Color}, [&](double) {
+            editAtRandom();
+            stage().update();
+            return false;
+        });
+    }
+    for (const SdfPath& mesh : meshes) usd->RemovePrim(mesh);
+    for (const char* path : {"/Scatter", "/Lamp"}) usd->RemovePrim(SdfPath(path));
+    for (const Vec4 color : render(2).get<Vec4>(Aov::Color)) ASSERT_EQ(color, (Vec4{1, 1, 1, 0}));
+}
+
 TEST_P(LiveEdits, AMovedObjectShowsAtOnceLeavesNoGhostAndKeepsItsId) {
     openEditable();
     const auto id = at<uint32_t>(Aov::Prim, -3.5F, 0);
@@ -186,7 +202,7 @@ TEST_P(LiveEdits, OnlyNewTopologyBuildsATreeForAMesh) {
 
 TEST_P(LiveEdits, AChangeOfDeviceLoadsTheSceneAgainAndABadOneIsAnError) {
     openEditable();
-    const std::vector<std::byte> faces = picture.outputs.at(Aov::Face);
+    const HostBytes faces = picture.outputs.at(Aov::Face);
     stage().options().device = "cuda:999";
     EXPECT_THROW(render(), Error);
     stage().options().device = GetParam() == "cpu" ? "auto" : "cpu";

@@ -85,6 +85,7 @@ struct ReadTransforms {
     ArrayReader from;
     int64_t rowStride, columnStride;
     bool hasFourRows;
+    Vec3 zero;
     AffineD* to;
     /// Lowered to the number of each one that is not finite, or not affine.
     uint32_t* firstBad;
@@ -101,7 +102,7 @@ struct ReadTransforms {
         const AffineD::Row last = hasFourRows ? row(3) : AffineD::Row{{}, 1};
         const double error = length(last.linear) + std::fabs(last.translation - 1);
         if (!transform.isFinite() || !(error < kSlack)) atomic::lower(*firstBad, i);
-        to[i] = transform;
+        to[i] = transform.relativeTo(zero);
     }
 };
 

@@ -24,7 +24,7 @@ struct DescribeHits {
     }
 
     RAYLOOM_HD void store(uint32_t i, const SurfacePoint::Shape& shape, MaterialId material, uint32_t face) const {
-        positions[i] = shape.position;
+        positions[i] = shape.position + shared.trees.origin;
         normals[i] = shape.normal;
         materials[i] = material;
         faces[i] = face;

@@ -77,15 +77,15 @@ Column<uint32_t> Inputs::indexColumn(const Argument& argument, const Shape& shap
     return values;
 }
 
-const Affine* Inputs::transformsFor(const Argument& argument, const Shape& shape) {
-    const std::span<const AffineD> exact = transformsOnDevice(argument);
+const Affine* Inputs::transformsFor(const Argument& argument, const Shape& shape, Vec3 zero) {
+    const std::span<const AffineD> exact = transformsOnDevice(argument, zero);
     Array all(exact.data(), exact.size(), device_->info().gpu);
     all.shape = argument.leadingOfTransforms();
     all.shape.insert(all.shape.end(), {3, 4});
     return onDevice<Affine>(Argument(argument.name(), all).broadcast(shape, 2)).data();
 }
 
-Buffer<AffineD> Inputs::readTransforms(const Argument& argument) const {
+Buffer<AffineD> Inputs::readTransforms(const Argument& argument, Vec3 zero) const {
     Device& side = sideOf(argument);
     const size_t axes = argument.leadingOfTransforms().size();
     const Array& array = argument.array();
@@ -93,7 +93,7 @@ Buffer<AffineD> Inputs::readTransforms(const Argument& argument) const {
     const auto firstBad = Buffer<uint32_t>::filled(side, 1, 0xff);
     launch(side, "api/convert", transforms.size(),
            ReadTransforms{argument.reader(2), array.strides[axes], array.strides[axes + 1], array.shape[axes] == 4,
-                          transforms.data(), firstBad.data()});
+                          zero, transforms.data(), firstBad.data()});
     if (const uint32_t bad = firstBad.download().front(); bad != kNone) {
         throw BadArgument("{}{} must be finite, with (0, 0, 0, 1) as the last row; transpose a matrix for row vectors",
                           axes > 0 ? text("matrix {} of ", bad) : "", argument.name());
@@ -108,8 +108,8 @@ AffineD Inputs::transform(const Argument& argument) {
 
 std::vector<AffineD> Inputs::transformsOnHost(const Argument& argument) { return readTransforms(argument).download(); }
 
-std::span<const AffineD> Inputs::transformsOnDevice(const Argument& argument) {
-    Buffer<AffineD> transforms = readTransforms(argument);
+std::span<const AffineD> Inputs::transformsOnDevice(const Argument& argument, Vec3 zero) {
+    Buffer<AffineD> transforms = readTransforms(argument, zero);
     if (&sideOf(argument) != device_) transforms = Buffer<AffineD>(*device_, transforms.span());
     return transforms_.emplace_back(std::move(transforms)).span();
 }

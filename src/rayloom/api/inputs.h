@@ -44,9 +44,9 @@ public:
     // Checked to be finite and affine, which waits for the device.
     AffineD transform(const Argument& argument);
     std::vector<AffineD> transformsOnHost(const Argument& argument);
-    std::span<const AffineD> transformsOnDevice(const Argument& argument);
-    /// Rounded, with one for each index of `shape`.
-    const Affine* transformsFor(const Argument& argument, const Shape& shape);
+    std::span<const AffineD> transformsOnDevice(const Argument& argument, Vec3 zero = {});
+    /// Relative to `zero` and then rounded, with one for each index of `shape`.
+    const Affine* transformsFor(const Argument& argument, const Shape& shape, Vec3 zero = {});
 
 private:
     template <class T> static size_t countAs(const Argument& argument) {
@@ -57,7 +57,7 @@ private:
     bool isUsable(const Argument& argument, Scalar type) const;
     const void* packed(const Argument& argument, Scalar type);
     void copy(const Argument& argument, Scalar type, Device& side, void* target) const;
-    Buffer<AffineD> readTransforms(const Argument& argument) const;
+    Buffer<AffineD> readTransforms(const Argument& argument, Vec3 zero = {}) const;
 
     Device* device_;
     std::vector<Buffer<std::byte>> copies_;

@@ -41,7 +41,7 @@ Pictures Renderer::render(const Array& poses, const std::optional<Array>& world)
 }
 
 Pictures Renderer::render(const Camera& camera, const std::optional<Array>& world) {
-    return renderWith(camera, camera.toWorld, world);
+    return renderWith(camera, camera.pose(), world);
 }
 
 Pictures Renderer::renderWith(Camera camera, const Array& poses, std::optional<Array> world) {
@@ -69,10 +69,10 @@ Pictures Renderer::renderWith(Camera camera, const Array& poses, std::optional<A
         batch.worlds = inputs.onDevice<uint32_t>(worlds.broadcast(shape, 0)).data();
     }
     if (given.leadingOfTransforms().empty()) {
-        camera.toWorld = inputs.transform(given).as<float>();
+        camera.setPose(inputs.transform(given));
         if (!isInvertible(camera.toWorld.as<double>())) throw BadArgument("the camera has a singular pose");
     }
-    if (!shape.empty()) batch.poses = inputs.transformsFor(given, shape);
+    if (!shape.empty()) batch.poses = inputs.transformsFor(given, shape, store.geometry().origin());
     frames_->setView(camera, settings, batch);
     return develop(std::move(shape), staysOnDevice);
 }

@@ -2,11 +2,6 @@
 
 namespace rayloom {
 
-const std::shared_ptr<Device>& hostDevice() {
-    static const std::shared_ptr<Device> device = openDevice("cpu");
-    return device;
-}
-
 Array shaped(Scalar type, Shape shape, int64_t channels) {
     Array array;
     array.type = type;

@@ -6,8 +6,6 @@
 
 namespace rayloom {
 
-const std::shared_ptr<Device>& hostDevice();
-
 /// With no memory yet. It has a last axis of `channels`, unless that is 0.
 Array shaped(Scalar type, Shape shape, int64_t channels = 0);
 

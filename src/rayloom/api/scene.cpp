@@ -33,6 +33,7 @@ std::vector<ObjectId> place(Scene::Parts& parts, MeshId mesh, std::span<const Af
     std::vector<ObjectId> ids;
     if (transforms.empty()) return ids;
     ids.reserve(transforms.size());
+    geometry.reserveMoreObjects(transforms.size());
     const AppearanceId appearance = parts.holdAppearance(options.material, transforms.size());
     try {
         for (const AffineD& transform : transforms) {

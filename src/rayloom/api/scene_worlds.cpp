@@ -41,6 +41,7 @@ struct WorldEdit {
 void Scene::setWorldCount(uint32_t count) {
     if (count > Worlds::kMostObjects / max(1U, parts_->store->geometry().objectIdEnd()))
         throw BadArgument("{} worlds are too many: the limit is {} objects in all", count, Worlds::kMostObjects);
+    if (count > 0) parts_->edit().geometry().pinOrigin();
     parts_->edit().worlds().reset(count);
 }
 
@@ -50,6 +51,8 @@ void Scene::setWorldTransforms(const Array& objects, const Array& transforms) {
     WorldEdit edit = WorldEdit::ofObjects(*parts_->store, objects);
     const Argument argument("transforms", transforms);
     argument.requireBroadcastsTo(edit.shape, argument.transformItem());
+    Geometry& geometry = parts_->edit().geometry();
+    for (const uint32_t id : edit.ids) geometry.expectUnseenMoves(geometry.object(ObjectId{id}).mesh);
     parts_->edit().worlds().setTransforms(edit.ids, {{edit.inputs.transformsFor(argument, edit.shape)}});
 }
 

@@ -44,6 +44,8 @@ struct TreesView {
     uint32_t root;
     /// If no instance is `Transformed`, a leaner traversal serves.
     bool hasTransforms;
+    /// Where in the world the trees' space has its zero. Traversal takes rays in that space.
+    Vec3 origin{};
 };
 
 /// Further top levels over the same mesh trees, each with instances of its own.
@@ -55,10 +57,13 @@ struct WorldTrees {
 
     /// With no worlds, `trees` as they are.
     RAYLOOM_HD TreesView in(TreesView trees, uint32_t world) const {
-        if (count == 0) return trees;
+        return count == 0 ? trees : in(trees, world, summaries[world]);
+    }
+
+    RAYLOOM_HD TreesView in(TreesView trees, uint32_t world, const TreeSummary& summary) const {
         trees.instances = instances + world * instancesEach;
         trees.pieces = nullptr;
-        trees.root = summaries[world].nodes.first;
+        trees.root = summary.nodes.first;
         trees.hasTransforms = true;
         return trees;
     }

@@ -8,7 +8,8 @@ void query(Device& device, const char* name, TreesView trees, const RayBatch& ra
            RayOrder order) {
     trees.hasTransforms |= rays.worlds.count > 0;
     const auto run = [&]<bool General>() {
-        trace(device, name, trees, rays.count, order, QueryJob<Mode, General>{rays, trees.instances, results});
+        trace(device, name, trees, rays.count, order,
+              QueryJob<Mode, General>{rays, trees.instances, trees.origin, results});
     };
     rays.masked || rays.worlds.count > 0 ? run.template operator()<true>() : run.template operator()<false>();
 }

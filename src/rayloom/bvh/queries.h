@@ -63,10 +63,11 @@ template <HitMode Mode, bool General> struct QueryJob {
 
     RayBatch rays;
     const Instance* instances;
+    Vec3 origin;
     std::conditional_t<Mode == HitMode::Closest, HitBatch, uint8_t*> results;
 
     RAYLOOM_HD uint32_t count() const { return rays.count; }
-    RAYLOOM_HD Ray ray(uint32_t i) const { return rays[i]; }
+    RAYLOOM_HD Ray ray(uint32_t i) const { return rays[i].relativeTo(origin); }
     RAYLOOM_HD bool accepts(uint32_t i, const Hit& hit) const { return rays.sees(i, instances[indexOf(hit.object)]); }
     RAYLOOM_HD TreesView treesOf(uint32_t i, const TreesView& trees) const
         requires General
@@ -92,7 +93,7 @@ struct CountHits {
     uint32_t* counts;
 
     RAYLOOM_HD void operator()(uint32_t i) const {
-        counts[i] = countCrossings(rays.treesOf(i, trees), rays[i],
+        counts[i] = countCrossings(rays.treesOf(i, trees), rays[i].relativeTo(trees.origin),
                                    [&](const Hit& hit) { return rays.sees(i, trees.instances[indexOf(hit.object)]); });
     }
 };

@@ -17,6 +17,7 @@ struct alignas(16) Ray {
         const float size = dot(abs(direction), Vec3::all(1.0F)) + 0 * dot(origin, Vec3::all(1.0F));
         return max(0.0F, tMin) <= tMax && size > 0 && size < kInfinity;
     }
+    RAYLOOM_HD Ray relativeTo(Vec3 zero) const { return {origin - zero, tMin, direction, tMax}; }
 };
 static_assert(sizeof(Ray) == 32);
 

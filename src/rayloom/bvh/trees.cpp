@@ -147,8 +147,8 @@ bool Trees::settle() {
 }
 
 TreesView Trees::view() const {
-    return {nodes_.data(),      nodes_.data<NodeLink>(), pairs_.data(),        instances_.data(),
-            slotPieces_.data(), topNodes_.first,         transformedCount_ > 0};
+    return {nodes_.data(),      nodes_.data<NodeLink>(), pairs_.data(),         instances_.data(),
+            slotPieces_.data(), topNodes_.first,         transformedCount_ > 0, origin_};
 }
 
 MeshTreesView Trees::meshTrees() const {

@@ -36,6 +36,11 @@ public:
     /// No instance may still use it.
     void removeMesh(uint32_t mesh);
 
+    /// See `TreesView::origin`. The caller has to set every instance anew.
+    void setOrigin(Vec3 origin) { origin_ = origin; }
+    Vec3 origin() const { return origin_; }
+
+    void reserveInstances(size_t count) { instances_.reserve(count); }
     /// An `InPlace` instance must be the `owner` of its mesh, and ignores `worldToTree`.
     void setInstance(ObjectId object, Placement placement, uint32_t mesh = kNone,
                      const Affine& worldToTree = Affine::identity(), uint32_t mask = kNone);
@@ -107,6 +112,7 @@ private:
 
     Device* device_;
     BuildOptions options_;
+    Vec3 origin_{};
     Arena<Node, NodeLink> nodes_;
     Arena<TrianglePair> pairs_;
     Buffer<TreeSummary> summaries_;

@@ -1,4 +1,3 @@
-#include <sys/mman.h>
 #include <tbb/parallel_for.h>
 #include <tbb/parallel_scan.h>
 #include <tbb/task_arena.h>
@@ -13,17 +12,16 @@
 
 #include "rayloom/device/backends.h"
 #include "rayloom/device/cpu_launch.h"
+#include "rayloom/device/host_memory.h"
 
 namespace rayloom {
 namespace {
 
-constexpr size_t kHugePage = size_t{2} << 20;
-
 /// Calls `work(offset, bytes)` on pieces of a range, so that page faults are taken on every core.
 template <class Work> void forEachPiece(size_t bytes, const Work& work) {
+    constexpr size_t kPiece = size_t{1} << 19;
     if (bytes <= kHugePage) return bytes > 0 ? work(0, bytes) : void();
-    tbb::parallel_for(size_t{0}, bytes, kHugePage,
-                      [&](size_t offset) { work(offset, min(kHugePage, bytes - offset)); });
+    tbb::parallel_for(size_t{0}, bytes, kPiece, [&](size_t offset) { work(offset, min(kPiece, bytes - offset)); });
 }
 
 constexpr int kDigitBits = 11;
@@ -55,20 +53,8 @@ class CpuDevice final : public Device {
 public:
     CpuDevice() : Device(cpuInfo()) {}
 
-    void* allocate(size_t bytes) override {
-        const size_t alignment = bytes >= kHugePage ? kHugePage : 256;
-        void* memory = std::aligned_alloc(alignment, divideUp(bytes, alignment) * alignment);
-        if (memory == nullptr) throw OutOfMemory("out of memory on the CPU, asking for {} MiB", bytes >> 20);
-        // Rays read a tree at random, which misses the TLB all the time on small pages.
-        if (alignment == kHugePage) madvise(memory, bytes, MADV_HUGEPAGE);
-        return memory;
-    }
-
+    void* allocate(size_t bytes) override { return allocateOnHost(bytes); }
     void releaseAfter(void* memory, void* /*stream*/) noexcept override { std::free(memory); }
-
-    std::shared_ptr<std::byte> allocatePinned(size_t bytes) override {
-        return {static_cast<std::byte*>(allocate(bytes)), std::free};
-    }
 
     void copy(void* to, const void* from, size_t bytes) override {
         forEachPiece(bytes, [&](size_t offset, size_t size) {

@@ -1,16 +1,23 @@
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_scan.cuh>
+#include <optional>
 #include <string>
 
 #include "rayloom/device/backends.h"
 #include "rayloom/device/buffer.h"
-#include "rayloom/device/cuda_launch.cuh"
+#include "rayloom/device/staging.cuh"
 
 namespace rayloom {
 namespace {
 
 using cuda::check;
 using cuda::Queue;
+
+bool isPageable(const void* memory) {
+    cudaPointerAttributes attributes{};
+    check(cudaPointerGetAttributes(&attributes, memory), "copying memory");
+    return attributes.type == cudaMemoryTypeUnregistered;
+}
 
 class CudaDevice final : public Device {
 public:
@@ -50,17 +57,17 @@ public:
         cudaFreeAsync(memory, static_cast<cudaStream_t>(stream));
     }
 
-    std::shared_ptr<std::byte> allocatePinned(size_t bytes) override {
-        const Queue current(*this);
-        void* memory = nullptr;
-        check(cudaMallocHost(&memory, bytes), "allocating pinned memory");
-        return {static_cast<std::byte*>(memory), cudaFreeHost};
-    }
-
     // With pageable memory on either side, CUDA has finished with that memory when the call returns.
     void copy(void* to, const void* from, size_t bytes) override {
-        if (bytes > 0)
-            check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, Queue(*this).stream), "copying memory");
+        if (bytes == 0) return;
+        const Queue queue(*this);
+        const bool isLarge = bytes >= cuda::Staging::kPartBytes;
+        const bool downloads = isLarge && isPageable(to);
+        if (downloads == (isLarge && isPageable(from)))
+            return check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, queue.stream), "copying memory");
+        if (!staging_) staging_.emplace();
+        std::invoke(downloads ? &cuda::Staging::download : &cuda::Staging::upload, *staging_, static_cast<char*>(to),
+                    static_cast<const char*>(from), bytes, queue.stream);
     }
 
     void fill(void* memory, uint8_t byte, size_t bytes) override {
@@ -129,6 +136,7 @@ private:
     cudaStream_t stream_ = nullptr;
     cudaEvent_t handover_ = nullptr;
     cudaMemPool_t pool_ = nullptr;
+    std::optional<cuda::Staging> staging_;
 };
 
 }  // namespace

@@ -32,6 +32,11 @@ std::vector<DeviceInfo> listDevices() {
     return devices;
 }
 
+const std::shared_ptr<Device>& hostDevice() {
+    static const std::shared_ptr<Device> device = openDevice("cpu");
+    return device;
+}
+
 std::shared_ptr<Device> openDevice(std::string_view id) {
     if (id == "cpu") return openCpu();
     if (id != "auto" && id != "cuda" && !id.starts_with("cuda:")) {

@@ -38,8 +38,7 @@ public:
     void release(void* memory) noexcept { releaseAfter(memory, stream()); }
     /// Takes effect after the work on a stream. Any thread may call it at any time.
     virtual void releaseAfter(void* memory, void* stream) noexcept = 0;
-    /// Host memory that the device copies to and from at full speed. Such copies need a `synchronize`.
-    virtual std::shared_ptr<std::byte> allocatePinned(size_t bytes) = 0;
+
     /// Between any two of host and device memory. Ordinary host memory is done with on return.
     virtual void copy(void* to, const void* from, size_t bytes) = 0;
     virtual void fill(void* memory, uint8_t byte, size_t bytes) = 0;
@@ -96,5 +95,7 @@ private:
 
 /// Takes "auto" (the first of `listDevices`), "cpu", "cuda" or "cuda:N".
 std::shared_ptr<Device> openDevice(std::string_view id);
+/// The CPU, for any thread to allocate, copy and convert with.
+const std::shared_ptr<Device>& hostDevice();
 
 }  // namespace rayloom

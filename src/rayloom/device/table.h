@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "rayloom/device/buffer.h"
+#include "rayloom/device/host_memory.h"
 #include "rayloom/math/scalar.h"
 
 namespace rayloom {
@@ -15,6 +16,8 @@ public:
 
     const T& operator[](uint32_t index) const { return records_[index]; }
     uint32_t size() const { return static_cast<uint32_t>(records_.size()); }
+
+    void reserve(size_t count) { reserveAtLeast(records_, count); }
 
     /// Grows the table to include `index`.
     T& edit(uint32_t index) {
@@ -59,7 +62,7 @@ private:
     }
 
     Device* device_;
-    std::vector<T> records_;
+    HostVector<T> records_;
     std::vector<bool> dirtyPages_;
     Buffer<T> buffer_;
     size_t uploaded_ = 0;

@@ -13,27 +13,21 @@
 namespace rayloom::hydra {
 namespace {
 
-/// Turns USD's own complaints into the one that the caller reports.
+/// Turns USD's own complaints into the one that the caller reports. Decoders call a want of memory damage.
 [[noreturn]] void fail(TfErrorMark& complaints, const char* cause) {
+    const bool isOutOfMemory = errno == ENOMEM;
     complaints.Clear();
+    if (isOutOfMemory) throw std::bad_alloc();
     throw Error(cause);
 }
 
-HioImageSharedPtr open(const std::string& file, HioImage::SourceColorSpace colorSpace) {
-    TfErrorMark complaints;
-    if (!ArGetResolver().Resolve(file))
-        fail(complaints, file.find('\\') == std::string::npos
-                             ? "there is no such file"
-                             : "there is no such file: USD takes only '/' between folders");
-    if (!HioImage::IsSupportedImageFile(file))
-        fail(complaints, "only PNG, JPEG, EXR, HDR, BMP, TGA and AVIF can be read");
-    HioImageSharedPtr image = HioImage::OpenForReading(file, 0, 0, colorSpace, true);
-    if (!image) fail(complaints, "it is damaged, or is not what its name says");
-    if (max(image->GetWidth(), image->GetHeight()) > Image::kMostTexelsASide) {
-        throw Error("it is {}x{}, and the limit is {} a side", image->GetWidth(), image->GetHeight(),
+void checkSize(int64_t width, int64_t height, int64_t channels) {
+    // Where the reader of most formats stops.
+    constexpr int64_t kMostValues = int64_t{1} << 30;
+    if (max(width, height) > Image::kMostTexelsASide || width * height * channels > kMostValues) {
+        throw Error("it is {}x{}, and the limit is {} a side and 2^30 values in all channels", width, height,
                     Image::kMostTexelsASide);
     }
-    return image;
 }
 
 /// USD's reader drops the low byte of a 16-bit PNG, and crashes on many a damaged one.
@@ -50,33 +44,50 @@ public:
                png_sig_cmp(header.data(), 0, 8) == 0;
     }
 
-    Image read() {
-        if (!decode()) throw Error("it is damaged");
-        Image image{static_cast<int32_t>(png_get_image_width(png_, info_)),
-                    static_cast<int32_t>(png_get_image_height(png_, info_)), png_get_channels(png_, info_),
-                    png_get_bit_depth(png_, info_) == 16 ? TexelType::Short : TexelType::Byte};
-        image.texels.reserve(png_get_rowbytes(png_, info_) * image.height);
-        for (int32_t row = image.height - 1; row >= 0; --row) {
-            const auto bytes = std::as_bytes(std::span(png_get_rows(png_, info_)[row], png_get_rowbytes(png_, info_)));
-            image.texels.insert(image.texels.end(), bytes.begin(), bytes.end());
-        }
-        return image;
-    }
-
-private:
-    bool decode() {
+    /// Gives an image with no texels yet.
+    Image readHeader() {
         const auto jump = [](png_structp png, png_const_charp) { png_longjmp(png, 1); };
         png_ = png_create_read_struct(PNG_LIBPNG_VER_STRING, nullptr, jump, [](png_structp, png_const_charp) {});
         info_ = png_create_info_struct(png_);
-        if (info_ == nullptr || setjmp(png_jmpbuf(png_)) != 0)
-            return false;  // NOLINT(modernize-avoid-setjmp-longjmp): libpng's way to fail.
+        if (info_ == nullptr) throw std::bad_alloc();
         png_set_read_fn(png_, this, [](png_structp png, png_bytep to, size_t count) {
             auto& self = *static_cast<Png*>(png_get_io_ptr(png));
             if (self.asset_->Read(to, count, self.offset_) != count) png_error(png, "short");
             self.offset_ += count;
         });
-        png_read_png(png_, info_, PNG_TRANSFORM_EXPAND | PNG_TRANSFORM_SWAP_ENDIAN, nullptr);
-        return true;
+        decode([&] {
+            png_read_info(png_, info_);
+            png_set_expand(png_);
+            png_set_swap(png_);
+            png_set_interlace_handling(png_);
+            png_read_update_info(png_, info_);
+        });
+        Image image{static_cast<int32_t>(png_get_image_width(png_, info_)),
+                    static_cast<int32_t>(png_get_image_height(png_, info_)), png_get_channels(png_, info_),
+                    png_get_bit_depth(png_, info_) == 16 ? TexelType::Short : TexelType::Byte};
+        checkSize(image.width, image.height, image.channels);
+        return image;
+    }
+
+    Image read() {
+        Image image = readHeader();
+        const size_t rowBytes = png_get_rowbytes(png_, info_);
+        image.texels.resize(rowBytes * image.height);
+        std::vector<png_bytep> rows(image.height);
+        for (size_t row = 0; row < rows.size(); ++row)
+            rows[rows.size() - 1 - row] = reinterpret_cast<png_bytep>(&image.texels[row * rowBytes]);
+        decode([&] {
+            png_read_image(png_, rows.data());
+            png_read_end(png_, nullptr);
+        });
+        return image;
+    }
+
+private:
+    template <class Steps> void decode(const Steps& steps) {
+        // NOLINTNEXTLINE(modernize-avoid-setjmp-longjmp): libpng's way to fail.
+        if (setjmp(png_jmpbuf(png_)) != 0) throw Error("it is damaged");
+        steps();
     }
 
     std::shared_ptr<ArAsset> asset_;
@@ -84,6 +95,22 @@ private:
     png_structp png_ = nullptr;
     png_infop info_ = nullptr;
 };
+
+HioImageSharedPtr open(const std::string& file, HioImage::SourceColorSpace colorSpace) {
+    TfErrorMark complaints;
+    errno = 0;
+    if (!ArGetResolver().Resolve(file))
+        fail(complaints, file.find('\\') == std::string::npos
+                             ? "there is no such file"
+                             : "there is no such file: USD takes only '/' between folders");
+    if (!HioImage::IsSupportedImageFile(file))
+        fail(complaints, "only PNG, JPEG, EXR, HDR, BMP, TGA and AVIF can be read");
+    if (Png png(file); png.isOne()) png.readHeader();
+    HioImageSharedPtr image = HioImage::OpenForReading(file, 0, 0, colorSpace, true);
+    if (!image) fail(complaints, "it is damaged, or is not what its name says");
+    checkSize(image->GetWidth(), image->GetHeight(), HioGetComponentCount(image->GetFormat()));
+    return image;
+}
 
 }  // namespace
 

@@ -6,7 +6,7 @@
 #include <pxr/imaging/hd/renderIndex.h>
 #include <pxr/imaging/hd/tokens.h>
 
-#include <span>
+#include "rayloom/device/parallel.h"
 
 namespace rayloom::hydra {
 namespace {
@@ -39,22 +39,24 @@ Instances Instances::read(HdSceneDelegate& delegate, const SdfPath& instancer, c
     return instances;
 }
 
+double Instances::total() const {
+    double product = 1;
+    for (const Level& level : levels_) product *= static_cast<double>(level.indices.size());
+    return product;
+}
+
 size_t Instances::count(size_t copies) const {
-    double total = 1;
-    for (const Level& level : levels_) total *= static_cast<double>(level.indices.size());
-    if (total * static_cast<double>(max<size_t>(copies, 1)) > kMostInstances) {
-        throw Error(text("it has {} instances, and the limit is {}",
-                         TfStringPrintf("%.0f", total * static_cast<double>(copies)), kMostInstances));
-    }
-    return static_cast<size_t>(total);
+    if (const double all = total() * static_cast<double>(max<size_t>(copies, 1)); all > kMostInstances)
+        throw Error("it has {} instances, and the limit is {}", TfStringPrintf("%.0f", all), kMostInstances);
+    return static_cast<size_t>(total());
 }
 
 ElementCounts Instances::Level::counts() const {
     return {.instance = indices.empty() ? 0 : static_cast<size_t>(std::ranges::max(indices)) + 1};
 }
 
-std::vector<AffineD> Instances::Level::transforms(Problems& problems) const {
-    std::vector<AffineD> result(indices.size(), transform);
+HostVector<AffineD> Instances::Level::transforms(Problems& problems) const {
+    HostVector<AffineD> result(indices.size(), transform);
     const size_t needed = counts().instance;
     const auto apply = [&]<class T>(const TfToken& name, const std::function<AffineD(const T&)>& toTransform) {
         const auto found = primvars.find(name);
@@ -65,7 +67,7 @@ std::vector<AffineD> Instances::Level::transforms(Problems& problems) const {
                                     name.GetString(), values.size(), needed));
             return;
         }
-        for (size_t i = 0; i < result.size(); ++i) result[i] = result[i] * toTransform(values[indices[i]]);
+        forEachIndex(result.size(), [&](size_t i) { result[i] = result[i] * toTransform(values[indices[i]]); });
     };
     const auto rotate = [](const auto& quaternion) { return toAffine(rotationBy(GfQuatd(quaternion))); };
     apply.operator()<GfVec3f>(HdInstancerTokens->instanceTranslations,
@@ -80,18 +82,22 @@ std::vector<AffineD> Instances::Level::transforms(Problems& problems) const {
     return result;
 }
 
-std::vector<AffineD> Instances::transforms(Problems& problems) const {
-    if (count() == 0) return {};
-    if (levels_.empty()) return {AffineD::identity()};
-    std::vector<AffineD> result = levels_.front().transforms(problems);
-    for (const Level& level : std::span(levels_).subspan(1)) {
-        const std::vector<AffineD> inner = std::exchange(result, {});
-        result.reserve(inner.size() * level.indices.size());
-        for (const AffineD& outer : level.transforms(problems)) {
-            for (const AffineD& each : inner) result.push_back(outer * each);
-        }
-    }
+Instances::Transforms Instances::transforms(Problems& problems) const {
+    Transforms result;
+    result.size_ = count();
+    if (result.size_ == 0) return result;
+    for (const Level& level : levels_) result.levels_.push_back(level.transforms(problems));
     return result;
+}
+
+AffineD Instances::Transforms::operator[](size_t instance) const {
+    if (levels_.empty()) return AffineD::identity();
+    AffineD transform = levels_.front()[instance % levels_.front().size()];
+    for (size_t level = 1; level < levels_.size(); ++level) {
+        instance /= levels_[level - 1].size();
+        transform = levels_[level][instance % levels_[level].size()] * transform;
+    }
+    return transform;
 }
 
 std::optional<Primvar> Instances::primvar(const TfToken& name, Problems& problems) const {

@@ -2,6 +2,7 @@
 
 #include <pxr/imaging/hd/instancer.h>
 
+#include "rayloom/device/host_memory.h"
 #include "rayloom/hydra/primvars.h"
 
 namespace rayloom::hydra {
@@ -14,10 +15,23 @@ public:
     /// Reads the chain of instancers that starts at `instancer`. With none, there is one instance.
     static Instances read(HdSceneDelegate& delegate, const SdfPath& instancer, const SdfPath& prototype);
 
+    /// What comes after the prototype's own transform, for each instance.
+    class Transforms {
+    public:
+        size_t size() const { return size_; }
+        AffineD operator[](size_t instance) const;
+
+    private:
+        friend Instances;
+        size_t size_ = 0;
+        std::vector<HostVector<AffineD>> levels_;
+    };
+
+    /// However many there are.
+    double total() const;
     /// Throws past `kMostInstances`, counting each instance `copies` times.
     size_t count(size_t copies = 1) const;
-    /// What comes after the prototype's own transform.
-    std::vector<AffineD> transforms(Problems& problems) const;
+    Transforms transforms(Problems& problems) const;
     /// With a value for each instance, from the innermost instancer that has it.
     std::optional<Primvar> primvar(const TfToken& name, Problems& problems) const;
     bool hasPrimvar(const TfToken& name) const;
@@ -34,7 +48,7 @@ private:
         std::vector<VtArray<TfToken>> instanceCategories;
 
         ElementCounts counts() const;
-        std::vector<AffineD> transforms(Problems& problems) const;
+        HostVector<AffineD> transforms(Problems& problems) const;
     };
 
     /// The innermost first.

@@ -34,11 +34,14 @@ const TfTokenVector& LightPrim::types() {
 }
 
 void LightPrim::Sync(HdSceneDelegate* delegate, HdRenderParam* renderParam, HdDirtyBits* dirtyBits) {
-    _UpdateInstancer(delegate, dirtyBits);
-    instances_ = Instances::read(*delegate, GetInstancerId(), GetId());
-    unread_ = delegate;
-    *dirtyBits = Clean;
-    static_cast<Session*>(renderParam)->enqueue(this);
+    Session& session = *static_cast<Session*>(renderParam);
+    session.guarded([&] {
+        _UpdateInstancer(delegate, dirtyBits);
+        instances_ = Instances::read(*delegate, GetInstancerId(), GetId());
+        unread_ = delegate;
+        session.enqueue(this);
+        *dirtyBits = Clean;
+    });
 }
 
 void LightPrim::prepare() {
@@ -109,9 +112,10 @@ void LightPrim::apply(Session& session) {
     // Last first, so that each instance gets its id back, by which ReSTIR knows it.
     for (; !lights_.empty(); lights_.pop_back()) scene.lights().remove(lights_.back());
     size_t domeCount = 0;
-    try {
-        for (const AffineD& instance : instances_.transforms(problems)) {
-            light.transform = instance * light_.transform;
+    const auto fault = faultIn([&] {
+        const Instances::Transforms instances = instances_.transforms(problems);
+        for (size_t i = 0; i < instances.size(); ++i) {
+            light.transform = instances[i] * light_.transform;
             const Environment dome{light.transform, light.emission, light.texture, light.links,
                                    cameraVisible_ && session.options().showDomes};
             if (!isDome) {
@@ -123,9 +127,8 @@ void LightPrim::apply(Session& session) {
                 ++domeCount;
             }
         }
-    } catch (const Error& error) {
-        problems.push_back(text("it is left out: {}", error.what()));
-    }
+    });
+    if (fault) problems.push_back(text("it is left out: {}", *fault));
     for (; environments_.size() > domeCount; environments_.pop_back())
         scene.lights().removeEnvironment(environments_.back());
     session.warnings().report(GetId(), problems);

@@ -18,6 +18,11 @@ struct Polygons {
     std::vector<Primvar> primvars;
 };
 
+inline constexpr double kMostRefinedFaces = 50e6;
+inline double refinedFaces(size_t corners, int levels) {
+    return static_cast<double>(corners) * std::pow(4.0, levels - 1);
+}
+
 /// Refines uniformly, by the scheme and tags of `topology`. Throws if OpenSubdiv refuses, or past the limit on size.
 Polygons subdivide(const Polygons& coarse, const PxOsdMeshTopology& topology, int levels);
 

@@ -34,13 +34,15 @@ public:
 
     void Sync(HdSceneDelegate* delegate, HdRenderParam* /*renderParam*/, HdDirtyBits* bits,
               const TfToken& /*repr*/) override {
-        this->_UpdateVisibility(delegate, bits);
-        this->_UpdateInstancer(delegate, bits);
-        if ((*bits & HdChangeTracker::DirtyMaterialId) != 0)
-            this->SetMaterialId(delegate->GetMaterialId(this->GetId()));
-        const bool newTopology = (*bits & (HdChangeTracker::DirtyTopology | HdChangeTracker::DirtySubdivTags)) != 0;
-        shape_.sync(*delegate, *bits, newTopology ? std::optional(readTopology(*this, *delegate)) : std::nullopt);
-        *bits &= ~HdChangeTracker::AllSceneDirtyBits;
+        session_->guarded([&] {
+            this->_UpdateVisibility(delegate, bits);
+            this->_UpdateInstancer(delegate, bits);
+            if ((*bits & HdChangeTracker::DirtyMaterialId) != 0)
+                this->SetMaterialId(delegate->GetMaterialId(this->GetId()));
+            const bool newTopology = (*bits & (HdChangeTracker::DirtyTopology | HdChangeTracker::DirtySubdivTags)) != 0;
+            shape_.sync(*delegate, *bits, newTopology ? std::optional(readTopology(*this, *delegate)) : std::nullopt);
+            *bits &= ~HdChangeTracker::AllSceneDirtyBits;
+        });
     }
 
     void Finalize(HdRenderParam* /*renderParam*/) override { session_->remove(&shape_); }
@@ -60,10 +62,11 @@ public:
     HdDirtyBits GetInitialDirtyBitsMask() const override { return AllDirty; }
 
     void Sync(HdSceneDelegate* delegate, HdRenderParam* renderParam, HdDirtyBits* bits) override {
-        static_cast<Session*>(renderParam)
-            ->materials()
-            .define(GetId(), readSurface(delegate->GetMaterialResource(GetId())));
-        *bits = Clean;
+        Session& session = *static_cast<Session*>(renderParam);
+        session.guarded([&] {
+            session.materials().define(GetId(), readSurface(delegate->GetMaterialResource(GetId())));
+            *bits = Clean;
+        });
     }
 
     void Finalize(HdRenderParam* renderParam) override {

@@ -6,12 +6,10 @@
 #include <optional>
 
 #include "rayloom/hydra/convert.h"
+#include "rayloom/hydra/problems.h"
 #include "rayloom/scene/attribute.h"
 
 namespace rayloom::hydra {
-
-/// What is wrong with one prim, as clauses of its one warning.
-using Problems = std::vector<std::string>;
 
 /// As Hydra hands it over. Copies share their arrays.
 struct RawPrimvar {

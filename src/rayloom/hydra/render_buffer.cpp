@@ -28,6 +28,7 @@ bool RenderBuffer::Allocate(const GfVec3i& dimensions, HdFormat format, bool /*m
         RenderSettings{.width = static_cast<uint32_t>(dimensions[0]), .height = static_cast<uint32_t>(dimensions[1])}
             .validate();
         bytes_.resize(HdDataSizeOfFormat(format) * dimensions[0] * dimensions[1]);
+        hostDevice()->fill(bytes_.data(), 0, bytes_.size());
     } catch (const std::exception& error) {
         TF_WARN("%s: %s", GetId().GetText(), error.what());
         return false;
@@ -39,10 +40,19 @@ bool RenderBuffer::Allocate(const GfVec3i& dimensions, HdFormat format, bool /*m
 }
 
 void RenderBuffer::_Deallocate() {
-    bytes_ = std::vector<std::byte>();
+    bytes_ = HostBytes();
     width_ = height_ = 0;
     blank_ = true;
     converged_ = false;
+}
+
+HostBytes RenderBuffer::takeTopRowFirst() {
+    const auto row = [&](size_t y) { return bytes_.data() + y * width_ * HdDataSizeOfFormat(format_); };
+    tbb::parallel_for(size_t{0}, size_t{height_} / 2,
+                      [&](size_t y) { std::swap_ranges(row(y), row(y + 1), row(height_ - 1 - y)); });
+    HostBytes taken = std::move(bytes_);
+    _Deallocate();
+    return taken;
 }
 
 void RenderBuffer::write(const std::function<void(uint32_t, std::span<Pixel>)>& fillRow) {

@@ -7,6 +7,7 @@
 #include <functional>
 #include <span>
 
+#include "rayloom/device/host_memory.h"
 #include "rayloom/hydra/convert.h"
 
 namespace rayloom::hydra {
@@ -36,6 +37,8 @@ public:
     using Pixel = std::array<double, 4>;
     /// Sets each row from `fillRow(y, pixels)`, where y counts from the top.
     void write(const std::function<void(uint32_t y, std::span<Pixel> pixels)>& fillRow);
+    /// Leaves it with no pixels.
+    HostBytes takeTopRowFirst();
 
 private:
     void _Deallocate() override;
@@ -43,7 +46,7 @@ private:
     uint32_t width_ = 0;
     uint32_t height_ = 0;
     HdFormat format_ = HdFormatInvalid;
-    std::vector<std::byte> bytes_;
+    HostBytes bytes_;
     std::atomic<int> mappers_ = 0;
     std::atomic<bool> converged_ = false;
     bool blank_ = true;

@@ -12,8 +12,8 @@ namespace rayloom::hydra {
 // The projection matrix already has the aperture, its offsets, the conform policy and the data window in it.
 Camera cameraOf(const HdRenderPassState& state, bool depthOfField) {
     const GfMatrix4d p = state.GetProjectionMatrix();
-    Camera camera{.toWorld = toAffine(state.GetWorldToViewMatrix()).inverse().as<float>(),
-                  .orthographic = p[2][3] == 0};
+    Camera camera{.orthographic = p[2][3] == 0};
+    camera.setPose(toAffine(state.GetWorldToViewMatrix()).inverse());
     const auto window = [&](int axis, double ndc) {
         return static_cast<float>((ndc + p[2][axis] - p[3][axis]) / p[axis][axis]);
     };

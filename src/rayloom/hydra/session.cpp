@@ -41,6 +41,7 @@ void Session::remove(Shape* shape) {
     stopRendering();
     guarded([&] { shape->withdraw(); });
     if (shape->number() != kNone) numberedPrims_[shape->number()] = nullptr;
+    budget_.remove(shape);
     shapes_.erase(shape);
     dirtyShapes_.erase(shape);
 }
@@ -84,7 +85,11 @@ void Session::commit(const Options& options, const PassFilter& filter) {
 
     const std::vector<Shape*> shapes =
         paths_.sorted(dirtyShapes_, [](const Shape* shape) { return shape->prim().GetId(); });
-    for (Shape* shape : shapes) shape->chooseMaterials();
+    for (Shape* shape : shapes) {
+        shape->chooseMaterials();
+        budget_.set(shape, shape->demand());
+    }
+    budget_.check();
     materials_.commit(*scene_, paths_, warnings_);
     const std::vector<LightPrim*> lights = paths_.sorted(dirtyLights_, std::mem_fn(&LightPrim::GetId));
     tbb::parallel_for_each(lights, std::mem_fn(&LightPrim::prepare));
@@ -116,16 +121,23 @@ void Session::noteProgress() {
     progress_ = renderer_->progress(rule_);
 }
 
-bool Session::guarded(const std::function<void()>& work) {
+void Session::guarded(const std::function<void()>& work) {
     try {
         work();
-        return true;
+    } catch (const std::bad_alloc&) {
+        fail<OutOfMemory>("out of memory on the CPU");
+    } catch (const OutOfMemory& error) {
+        fail<OutOfMemory>(error.what());
     } catch (const std::exception& error) {
-        failure_ = error.what();
-        // A warning, since an error becomes an exception in a Python host.
-        if (std::exchange(lastReported_, failure_) != failure_) TF_WARN("%s%s", kFailurePrefix, failure_.c_str());
-        return false;
+        fail<Error>(error.what());
     }
+}
+
+template <class Kind> void Session::fail(const std::string& message) {
+    const std::scoped_lock lock(mutex_);
+    failure_ = std::make_exception_ptr(Kind(message));
+    // A warning, since an error becomes an exception in a Python host.
+    if (std::exchange(lastReported_, message) != message) TF_WARN("%s%s", kFailurePrefix, message.c_str());
 }
 
 uint32_t Session::number(const HdRprim& prim) {

@@ -5,6 +5,7 @@
 
 #include <unordered_set>
 
+#include "rayloom/hydra/budget.h"
 #include "rayloom/hydra/material_library.h"
 #include "rayloom/hydra/options.h"
 #include "rayloom/hydra/warnings.h"
@@ -53,9 +54,9 @@ public:
     uint32_t samplesDone() const { return samplesDone_; }
     double progress() const { return progress_; }
 
-    /// Runs `work`. If it throws, the host hears of it once, and the message is kept for `takeFailure`.
-    bool guarded(const std::function<void()>& work);
-    std::string takeFailure() { return std::exchange(failure_, {}); }
+    /// Runs `work`. If it throws, the host hears of it once, and the error is kept for `takeFailure`. Thread-safe.
+    void guarded(const std::function<void()>& work);
+    std::exception_ptr takeFailure() { return std::exchange(failure_, {}); }
 
     /// Null until the first commit. A change of device replaces it.
     const std::shared_ptr<SceneStore>& scene() const { return scene_; }
@@ -78,11 +79,13 @@ public:
 private:
     void adopt(const Options& options, const PassFilter& filter);
     void noteProgress();
+    template <class Kind> void fail(const std::string& message);
 
     Options options_;
     PassFilter filter_;
     std::shared_ptr<SceneStore> scene_;
     MaterialLibrary materials_;
+    Budget budget_;
     StagePaths paths_;
     Warnings warnings_{paths_};
     std::vector<const HdRprim*> numberedPrims_;
@@ -93,7 +96,8 @@ private:
     std::unordered_set<Shape*> shapes_, dirtyShapes_;
     std::unordered_set<LightPrim*> lights_, dirtyLights_;
 
-    std::string failure_, lastReported_;
+    std::exception_ptr failure_;
+    std::string lastReported_;
     FrameRenderer* renderer_ = nullptr;
     StopRule rule_;
     std::atomic<uint32_t> samplesDone_ = 0;

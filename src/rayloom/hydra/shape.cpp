@@ -1,7 +1,10 @@
 #include "rayloom/hydra/shape.h"
 
 #include <pxr/imaging/hd/tokens.h>
+#include <pxr/imaging/pxOsd/tokens.h>
 
+#include "rayloom/device/parallel.h"
+#include "rayloom/hydra/polygons.h"
 #include "rayloom/hydra/session.h"
 
 namespace rayloom::hydra {
@@ -107,38 +110,51 @@ void Shape::releaseMaterials() {
     for (const SdfPath& path : std::exchange(usedMaterials_, {})) session_->materials().stopUsing(path, this);
 }
 
+int Shape::refineLevel() const { return max(refineLevel_, session_->options().refineLevel); }
+
+Demand Shape::demand() const {
+    if (!shown_) return {};
+    // What is past the limit for one prim is not made.
+    const auto within = [](double count, double most) { return count <= most ? static_cast<int64_t>(count) : 0; };
+    const auto points = primvars_.find(HdTokens->points);
+    const size_t copies = std::holds_alternative<PointCloud>(topology_) && points != primvars_.end()
+                              ? points->second.value.GetArraySize()
+                              : 1;
+    const auto* mesh = std::get_if<HdMeshTopology>(&topology_);
+    const bool refines = mesh != nullptr && mesh->GetScheme() != PxOsdOpenSubdivTokens->none && refineLevel() > 0;
+    return {within(instances_.total() * static_cast<double>(copies), Instances::kMostInstances),
+            refines ? within(refinedFaces(mesh->GetFaceVertexIndices().size(), refineLevel()), kMostRefinedFaces) : 0};
+}
+
 void Shape::prepare() {
     if (!shown_) return;
-    try {
+    const auto fault = faultIn([&] {
         if ((dirty_ & kGeometry) != 0) prepareGeometry();
         preparePlacement();
-    } catch (const std::exception& error) {
-        problems_.push_back(text("it is left out: {}", error.what()));
-        objectTransforms_.clear();
-    }
+    });
+    if (!fault) return;
+    problems_.push_back(text("it is left out: {}", *fault));
+    objectTransforms_ = {};
 }
 
 void Shape::prepareGeometry() {
     tessellation_ = {.copies = {}};
-    const TessellationInput input{primvars_, wantedPrimvars_, max(refineLevel_, session_->options().refineLevel),
-                                  problems_};
+    const TessellationInput input{primvars_, wantedPrimvars_, refineLevel(), problems_};
     tessellation_ = std::visit([&](const auto& topology) { return tessellate(topology, input); }, topology_);
 }
 
 void Shape::preparePlacement() {
     const size_t copies = tessellation_.copies.size();
     const size_t count = instances_.count(copies) * copies;
-    const std::vector<AffineD> instances = instances_.transforms(problems_);
-    objectTransforms_.resize(instances.size() * copies);
+    const Instances::Transforms instances = instances_.transforms(problems_);
+    objectTransforms_ = {*hostDevice(), count};
+    objectAttributes_.clear();
     std::atomic<bool> allFinite = true;
-    tbb::parallel_for(tbb::blocked_range<size_t>(0, objectTransforms_.size(), 4096),
-                      [&](const tbb::blocked_range<size_t>& range) {
-                          for (size_t i = range.begin(); i < range.end(); ++i) {
-                              const AffineD placed = instances[i / copies] * transform_;
-                              objectTransforms_[i] = withThickness(placed * tessellation_.copies[i % copies]);
-                              if (!placed.isFinite()) allFinite = false;
-                          }
-                      });
+    forEachIndex(count, [&](size_t i) {
+        const AffineD placed = instances[i / copies] * transform_;
+        objectTransforms_.data()[i] = withThickness(placed * tessellation_.copies[i % copies]);
+        if (!placed.isFinite()) allFinite = false;
+    });
     if (!allFinite && problems_.empty()) problems_.emplace_back("it is left out where its transform is not finite");
     if ((dirty_ & kLook) == 0) return;
     for (const Primvar& primvar : tessellation_.copyPrimvars) {
@@ -189,14 +205,16 @@ void Shape::applyLook(SceneStore& scene) {
 
 void Shape::applyPlacement(SceneStore& scene) {
     Geometry& geometry = scene.geometry();
-    const std::vector<AffineD> transforms = std::exchange(objectTransforms_, {});
+    const Buffer<AffineD> transforms = std::exchange(objectTransforms_, {});
     for (; objects_.size() > transforms.size(); objects_.pop_back()) geometry.removeObject(objects_.back());
+    geometry.reserveMoreObjects(transforms.size() - objects_.size());
+    objects_.reserve(transforms.size());
 
     const TfTokenVector ownCategories(categories_.begin(), categories_.end());
     const bool linksVary = instances_.hasCategories();
     Object object{.mesh = mesh_, .appearance = appearance_, .links = session_->membership(ownCategories)};
     for (uint32_t i = 0; i < transforms.size(); ++i) {
-        object.transform = transforms[i];
+        object.transform = transforms.data()[i];
         object.instance = i;
         if (linksVary) {
             TfTokenVector categories = ownCategories;

@@ -4,6 +4,7 @@
 
 #include <variant>
 
+#include "rayloom/hydra/budget.h"
 #include "rayloom/hydra/instancer.h"
 #include "rayloom/hydra/tessellate.h"
 #include "rayloom/scene/scene_store.h"
@@ -31,6 +32,8 @@ public:
 
     /// Says which materials it needs. Not thread-safe.
     void chooseMaterials();
+    /// As of `chooseMaterials`.
+    Demand demand() const;
     /// The heavy work, which does not touch the scene.
     void prepare();
     /// Not thread-safe.
@@ -47,6 +50,7 @@ public:
     bool shouldShow() const;
 
 private:
+    int refineLevel() const;
     void prepareGeometry();
     void preparePlacement();
     void applyGeometry(Geometry& geometry);
@@ -77,7 +81,7 @@ private:
 
     // From `prepare` to `apply`.
     Tessellation tessellation_;
-    std::vector<AffineD> objectTransforms_;
+    Buffer<AffineD> objectTransforms_;
     std::vector<Attribute> objectAttributes_;
     Problems problems_;
 

@@ -2,116 +2,26 @@
 
 #include <pxr/base/arch/symbols.h>
 #include <pxr/base/plug/registry.h>
-#include <pxr/imaging/hd/camera.h>
 #include <pxr/imaging/hd/engine.h>
 #include <pxr/imaging/hd/pluginRenderDelegateUniqueHandle.h>
-#include <pxr/imaging/hd/renderIndex.h>
-#include <pxr/imaging/hd/renderPassState.h>
 #include <pxr/imaging/hd/rendererPluginRegistry.h>
 #include <pxr/imaging/hd/rprim.h>
-#include <pxr/imaging/hd/task.h>
 #include <pxr/usd/ar/resolverContextBinder.h>
-#include <pxr/usd/usdUtils/stageCache.h>
 #include <pxr/usdImaging/usdImaging/sceneIndices.h>
 #include <pxr/usdImaging/usdImaging/stageSceneIndex.h>
 
-#include <fstream>
 #include <future>
 #include <thread>
 
-#include "rayloom/device/stopwatch.h"
-#include "rayloom/hydra/diagnostics.h"
+#include "rayloom/hydra/draw_task.h"
+#include "rayloom/hydra/nesting.h"
+#include "rayloom/hydra/open_stage.h"
 #include "rayloom/hydra/render_buffer.h"
 #include "rayloom/hydra/render_pass.h"
 #include "rayloom/hydra/settings.h"
-#include "rayloom/hydra/stage_view.h"
 #include "rayloom/hydra/stage_watch.h"
 
 namespace rayloom::hydra {
-namespace {
-
-/// Takes a camera that is not a prim.
-class PassState final : public HdRenderPassState {
-public:
-    GfMatrix4d GetWorldToViewMatrix() const override {
-        return freeCamera ? freeCamera->worldToView : HdRenderPassState::GetWorldToViewMatrix();
-    }
-    GfMatrix4d GetProjectionMatrix() const override {
-        return freeCamera ? GetFraming().ApplyToProjectionMatrix(freeCamera->projection, CameraUtilFit)
-                          : HdRenderPassState::GetProjectionMatrix();
-    }
-
-    std::optional<FreeCamera> freeCamera;
-};
-
-class DrawTask final : public HdTask {
-public:
-    DrawTask(HdRenderPassSharedPtr pass, TfTokenVector tags)
-        : HdTask(SdfPath::EmptyPath()), pass(std::move(pass)), tags_(std::move(tags)) {}
-
-    void Sync(HdSceneDelegate* /*delegate*/, HdTaskContext* /*context*/, HdDirtyBits* bits) override {
-        pass->Sync();
-        *bits = HdChangeTracker::Clean;
-    }
-    void Prepare(HdTaskContext* /*context*/, HdRenderIndex* index) override {
-        syncTime = watch.lap();
-        state->SetCamera(camera.IsEmpty()
-                             ? nullptr
-                             : static_cast<const HdCamera*>(index->GetSprim(HdPrimTypeTokens->camera, camera)));
-    }
-    void Execute(HdTaskContext* /*context*/) override { pass->Execute(state, tags_); }
-    const TfTokenVector& GetRenderTags() const override { return tags_; }
-
-    HdRenderPassSharedPtr pass;
-    std::shared_ptr<PassState> state = std::make_shared<PassState>();
-    SdfPath camera;
-    /// Read once Hydra has synced the prims, and before the pass runs.
-    Stopwatch watch;
-    double syncTime = 0;
-
-private:
-    TfTokenVector tags_;
-};
-
-UsdStageRefPtr openStage(const std::filesystem::path& file, Diagnostics& diagnostics) {
-    const auto fail = [&](const std::string& cause) { return Error("cannot read '{}': {}", file.string(), cause); };
-    if (!std::ifstream(file)) throw fail(std::generic_category().message(errno));
-    if (std::filesystem::is_directory(file)) throw fail("it is a folder");
-    if (!UsdStage::IsSupportedFile(file.string())) throw fail("its name does not end in .usd, .usda, .usdc or .usdz");
-    const UsdStageRefPtr stage = UsdStage::Open(file.string());
-    if (stage) {
-        // USD shares layers within a process, and the files of those that were open already may have changed since.
-        std::set<SdfLayerHandle> saved;
-        for (const SdfLayerHandle& layer : stage->GetUsedLayers()) {
-            if (!layer->IsAnonymous() && !layer->IsDirty()) saved.insert(layer);
-        }
-        if (SdfLayer::ReloadLayers(saved)) return stage;
-    }
-    if (std::string start(3, 0); std::ifstream(file).read(start.data(), 3) && start == "\xef\xbb\xbf")
-        throw fail("it starts with a byte-order mark, which USD does not allow: save it as UTF-8 without one");
-    const std::vector<std::string> causes = diagnostics.take();
-    throw fail(causes.empty() ? "it is not a USD file" : causes.front());
-}
-
-UsdStageRefPtr findStage(Stage::Cached id) {
-    UsdStageRefPtr stage = UsdUtilsStageCache::Get().Find(UsdStageCache::Id::FromLongInt(static_cast<int64_t>(id)));
-    if (stage) return stage;
-    throw BadArgument(
-        "the stage is not in the cache of the OpenUSD that Rayloom was built with: give its file instead");
-}
-
-std::vector<std::byte> topRowFirst(RenderBuffer& buffer) {
-    const size_t rowBytes = buffer.GetWidth() * HdDataSizeOfFormat(buffer.GetFormat());
-    const auto* rows = static_cast<const std::byte*>(buffer.Map());
-    std::vector<std::byte> bytes;
-    bytes.reserve(rowBytes * buffer.GetHeight());
-    for (size_t row = buffer.GetHeight(); row-- > 0;)
-        bytes.insert(bytes.end(), rows + row * rowBytes, rows + (row + 1) * rowBytes);
-    buffer.Unmap();
-    return bytes;
-}
-
-}  // namespace
 
 std::filesystem::path pluginFolder() {
     std::string library;
@@ -153,7 +63,9 @@ struct Stage::Parts {
     }
 
     void survey() {
-        if (!edits->restructured.exchange(false)) return;
+        if (!edits->restructured) return;
+        checkPrimNesting(stage);
+        edits->restructured = false;
         StageSurvey found = surveyStage(stage);
         cameras = std::move(found.cameras);
         for (const std::string& warning : found.warnings) diagnostics.add(warning);
@@ -175,6 +87,7 @@ struct Stage::Parts {
     /// If it `stops`, the samples so far are enough.
     void execute(const HdRenderPassAovBindingVector& bindings, const char* stageName, bool stops = false) {
         Stopwatch watch;
+        survey();
         const ArResolverContextBinder binder(stage->GetPathResolverContext());
         // A GPU takes a quarter of a second to start, which Hydra's first sync can hide. The session reports any
         // failure.
@@ -184,7 +97,6 @@ struct Stage::Parts {
             startHydra();
         }
         edits->edited = false;
-        survey();
         task->watch = watch;
         const double before = sessionTotal();
         Options options = defaults.options;
@@ -207,21 +119,26 @@ struct Stage::Parts {
     }
 
     void throwIfFailed() {
-        const std::string failure = session().takeFailure();
-        if (failure.empty()) return;
+        const std::exception_ptr failure = session().takeFailure();
+        if (!failure) return;
         for (const std::string& warning : diagnostics.take()) {
             if (!warning.starts_with(Session::kFailurePrefix)) earlierWarnings.push_back(warning);
         }
         edits->edited = true;
-        throw Error(failure);
+        std::rethrow_exception(failure);
     }
 
     /// Returns false if `goesOn` did.
     bool waitForSamples(const std::function<bool(double)>& goesOn) {
         Stopwatch watch;
         bool wanted = true;
-        for (; wanted && session().isRendering(); std::this_thread::sleep_for(std::chrono::milliseconds(1)))
+        // Naps grow with the wait, so that a quick frame is not held up.
+        for (double waited = 0; wanted && session().isRendering();) {
             wanted = !goesOn || goesOn(session().progress());
+            const double nap = clamp(waited / 16, 0.02, 1.0);
+            std::this_thread::sleep_for(std::chrono::duration<double, std::milli>(nap));
+            waited += nap;
+        }
         session().stopRendering();
         timings["render"] += watch.lap();
         throwIfFailed();
@@ -237,7 +154,7 @@ struct Stage::Parts {
         if (view->camera.empty() && !state.freeCamera) {
             Geometry& geometry = session().scene()->geometry();
             geometry.readBack();
-            state.freeCamera = frameBounds(stage, geometry.bounds(), view->size);
+            state.freeCamera = frameBounds(stage, geometry.bounds(geometry.origin()), geometry.origin(), view->size);
         }
         state.SetFraming(framingOf(defaults, view->size));
         state.SetOverrideWindowPolicy(defaults.conform);
@@ -319,7 +236,7 @@ Picture Stage::render(std::span<const Aov> outputs, const std::function<bool(dou
         if (!binding.renderBuffer->Allocate(
                 GfVec3i(static_cast<int>(view.size.width), static_cast<int>(view.size.height), 1),
                 describeAov(binding.aovName).format, false)) {
-            throw Error("out of memory for a picture of {}x{}", view.size.width, view.size.height);
+            throw OutOfMemory("out of memory for a picture of {}x{}", view.size.width, view.size.height);
         }
     }
     parts.execute(bindings, "render");
@@ -330,7 +247,7 @@ Picture Stage::render(std::span<const Aov> outputs, const std::function<bool(dou
 
     const FrameRenderer& renderer = *parts.pass().renderer();
     Picture picture{view.size.width, view.size.height, {}, renderer.sampleCount(), renderer.noise(), renderer.tally()};
-    for (auto& [aov, buffer] : buffers) picture.outputs[aov] = topRowFirst(buffer);
+    for (auto& [aov, buffer] : buffers) picture.outputs[aov] = buffer.takeTopRowFirst();
     return picture;
 }
 

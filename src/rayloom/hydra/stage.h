@@ -13,7 +13,7 @@ namespace rayloom::hydra {
 struct Picture {
     uint32_t width = 0;
     uint32_t height = 0;
-    std::map<Aov, std::vector<std::byte>> outputs;
+    std::map<Aov, HostBytes> outputs;
     /// How many every pixel has.
     uint32_t samples = 0;
     /// Only with a limit on it.
@@ -21,7 +21,7 @@ struct Picture {
     Tally tally{};
 
     template <class T> std::span<const T> get(Aov aov) const {
-        const std::vector<std::byte>& bytes = outputs.at(aov);
+        const HostBytes& bytes = outputs.at(aov);
         return {reinterpret_cast<const T*>(bytes.data()), bytes.size() / sizeof(T)};
     }
 };

@@ -148,7 +148,7 @@ CameraUtilFraming framingOf(const StageDefaults& defaults, Size size) {
     return {GfRange2f({0, 0}, extent), data, defaults.pixelAspect};
 }
 
-FreeCamera frameBounds(const UsdStageRefPtr& stage, const Box& bounds, Size size) {
+FreeCamera frameBounds(const UsdStageRefPtr& stage, const Box& bounds, Vec3 origin, Size size) {
     constexpr double kFieldOfView = 30;
     constexpr double kMargin = 1.08;
     const bool zUp = UsdGeomGetStageUpAxis(stage) == UsdGeomTokens->z;
@@ -156,7 +156,8 @@ FreeCamera frameBounds(const UsdStageRefPtr& stage, const Box& bounds, Size size
     const GfVec3d back = (zUp ? GfVec3d(0.4, -1, 0.35) : GfVec3d(0.4, 0.35, 1)).GetNormalized();
     const Box box =
         bounds.isEmpty() || maxComponent(bounds.extent()) == 0 ? Box{Vec3::all(-1.0F), Vec3::all(1.0F)} : bounds;
-    const GfRange3d range({box.lo.x, box.lo.y, box.lo.z}, {box.hi.x, box.hi.y, box.hi.z});
+    const auto inWorld = [&](Vec3 p) { return GfVec3d(p.x, p.y, p.z) + GfVec3d(origin.x, origin.y, origin.z); };
+    const GfRange3d range(inWorld(box.lo), inWorld(box.hi));
 
     const double aspect = static_cast<double>(size.width) / size.height;
     const double slope = std::tan(GfDegreesToRadians(kFieldOfView / 2));

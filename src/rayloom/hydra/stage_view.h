@@ -41,7 +41,8 @@ struct FreeCamera {
     GfMatrix4d worldToView, projection;
 };
 
-/// Looks at the whole of `bounds` from the front, a little from the right and from above.
-FreeCamera frameBounds(const UsdStageRefPtr& stage, const Box& bounds, Size size);
+/// Looks at the whole of `bounds`, which are relative to `origin`, from the front, a little from the right and from
+/// above.
+FreeCamera frameBounds(const UsdStageRefPtr& stage, const Box& bounds, Vec3 origin, Size size);
 
 }  // namespace rayloom::hydra

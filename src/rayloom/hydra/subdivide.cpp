@@ -57,11 +57,9 @@ Primvar refinePrimvar(const Far::TopologyRefiner& refiner, const Primvar& coarse
 }  // namespace
 
 Polygons subdivide(const Polygons& coarse, const PxOsdMeshTopology& topology, int levels) {
-    constexpr double kMostFaces = 50e6;
-    if (const double faces = static_cast<double>(coarse.corners.size()) * std::pow(4.0, levels - 1);
-        faces > kMostFaces) {
-        throw Error(
-            TfStringPrintf("level %d would give it %.0f faces, and the limit is %.0f", levels, faces, kMostFaces));
+    if (const double faces = refinedFaces(coarse.corners.size(), levels); faces > kMostRefinedFaces) {
+        throw Error(TfStringPrintf("level %d would give it %.0f faces, and the limit is %.0f", levels, faces,
+                                   kMostRefinedFaces));
     }
     // Winding and holes are dealt with afterwards, in the same way as for a mesh that is not refined.
     const PxOsdMeshTopology plain(topology.GetScheme(), PxOsdOpenSubdivTokens->rightHanded, coarse.sizes,

@@ -69,12 +69,10 @@ Tessellation tessellate(const HdMeshTopology& topology, const TessellationInput&
     const TfToken scheme = topology.GetScheme();
     bool refined = false;
     if (input.refineLevel > 0 && scheme != PxOsdOpenSubdivTokens->none) {
-        try {
-            polygons = subdivide(polygons, topology.GetPxOsdMeshTopology(), input.refineLevel);
-            refined = true;
-        } catch (const Error& error) {
-            input.problems.push_back(text("it is not subdivided: {}", error.what()));
-        }
+        const auto fault =
+            faultIn([&] { polygons = subdivide(polygons, topology.GetPxOsdMeshTopology(), input.refineLevel); });
+        if (fault) input.problems.push_back(text("it is not subdivided: {}", *fault));
+        refined = !fault;
     }
 
     // Exporters leave the scheme at its default and write the normals that they mean, so those count until the mesh is

@@ -17,7 +17,7 @@ TextureRequest tileOf(const TextureRequest& set, int tile) {
 
 }  // namespace
 
-TextureLoader::TextureLoader(Textures& textures, std::span<const TextureRequest> requests) : textures_(&textures) {
+TextureLoader::TextureLoader(Textures& textures, std::span<const TextureRequest> requests) : TextureLoader(textures) {
     for (const TextureRequest& request : requests) {
         if (!files_.try_emplace(request).second || !UsdShadeUdimUtils::IsUdimIdentifier(request.file)) continue;
         files_[request].failure = "it has no tiles";
@@ -38,11 +38,7 @@ TextureLoader::TextureLoader(Textures& textures, std::span<const TextureRequest>
 
 void TextureLoader::load(std::span<std::pair<const TextureRequest, File>*> batch) {
     const auto attempt = [](File& file, const auto& step) {
-        try {
-            if (file.failure.empty()) step();
-        } catch (const std::exception& error) {
-            file.failure = error.what();
-        }
+        if (file.failure.empty()) file.failure = faultIn(step).value_or("");
     };
     tbb::parallel_for_each(batch, [&](auto* entry) {
         auto& [request, file] = *entry;
@@ -66,7 +62,7 @@ TextureLoader::~TextureLoader() {
     for (const auto& [request, file] : files_) textures_->release(file.id);
 }
 
-TextureId TextureLoader::get(const TextureRequest& request, std::vector<std::string>& problems) {
+TextureId TextureLoader::get(const TextureRequest& request, Problems& problems) {
     const auto idOf = [&](const TextureRequest& each) {
         const File& file = files_.at(each);
         if (file.id == TextureId::None)

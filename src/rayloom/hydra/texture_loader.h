@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "rayloom/hydra/convert.h"
+#include "rayloom/hydra/problems.h"
 #include "rayloom/scene/textures.h"
 
 namespace rayloom::hydra {
@@ -32,7 +33,7 @@ public:
     ~TextureLoader();
 
     /// For one of the requests. `None` and a problem if it could not be read.
-    TextureId get(const TextureRequest& request, std::vector<std::string>& problems);
+    TextureId get(const TextureRequest& request, Problems& problems);
 
 private:
     struct File {
@@ -42,6 +43,8 @@ private:
         std::string failure;
     };
 
+    /// Once this has run, the destructor lets go of the holds even if loading throws.
+    explicit TextureLoader(Textures& textures) : textures_(&textures) {}
     void load(std::span<std::pair<const TextureRequest, File>*> batch);
 
     Textures* textures_;

@@ -23,6 +23,7 @@ public:
             return;
         }
 
+        sortReflexCorners();
         std::vector<uint32_t> next(size);
         for (uint32_t i = 0; i < size; ++i) next[i] = (i + 1) % size;
         uint32_t before = 0;
@@ -35,7 +36,7 @@ public:
                 continue;
             }
             emit(ear);
-            std::erase(reflex_, ear.y);
+            isCut_[ear.y] = true;
             next[before] = ear.z;
             before = ear.z;
             refused = refused < left ? 0 : refused;
@@ -47,19 +48,36 @@ private:
     Vec3d at(uint32_t corner) const { return points_[corners_[corner]].as<double>(); }
     double turn(uint32_t a, uint32_t b, uint32_t c) const { return dot(cross(at(b) - at(a), at(c) - at(b)), normal_); }
 
+    /// Along the polygon's longest side, so that an ear need only be tried against those within its own reach.
+    void sortReflexCorners() {
+        Box box = Box::empty();
+        for (const int point : corners_) box.grow(points_[point]);
+        axis_ = largestAxis(box.extent());
+        std::ranges::sort(reflex_, {}, [&](uint32_t corner) { return along(corner); });
+        isCut_.resize(corners_.size());
+    }
+
+    float along(uint32_t corner) const { return points_[corners_[corner]][axis_]; }
+
     bool isEar(Triangle ear) const {
         const auto intrudes = [&](uint32_t i) {
             // The bridge to a hole visits the same place twice.
-            if (at(i) == at(ear.x) || at(i) == at(ear.y) || at(i) == at(ear.z)) return false;
+            if (isCut_[i] || at(i) == at(ear.x) || at(i) == at(ear.y) || at(i) == at(ear.z)) return false;
             return turn(ear.x, ear.y, i) >= 0 && turn(ear.y, ear.z, i) >= 0 && turn(ear.z, ear.x, i) >= 0;
         };
-        return turn(ear.x, ear.y, ear.z) > 0 && std::ranges::none_of(reflex_, intrudes);
+        if (!(turn(ear.x, ear.y, ear.z) > 0)) return false;
+        const auto [least, most] = std::minmax({along(ear.x), along(ear.y), along(ear.z)});
+        const auto place = [&](uint32_t corner) { return along(corner); };
+        return std::none_of(std::ranges::lower_bound(reflex_, least, {}, place),
+                            std::ranges::upper_bound(reflex_, most, {}, place), intrudes);
     }
 
     std::span<const Vec3> points_;
     std::span<const int> corners_;
     Vec3d normal_;
     std::vector<uint32_t> reflex_;
+    std::vector<bool> isCut_;
+    int axis_ = 0;
 };
 
 /// `corners` has each triangle's places among the polygons' corners.

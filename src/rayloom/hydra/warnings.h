@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "rayloom/device/error.h"
+#include "rayloom/hydra/problems.h"
 #include "rayloom/hydra/stage_paths.h"
 
 namespace rayloom::hydra {
@@ -14,7 +14,7 @@ class Warnings {
 public:
     explicit Warnings(const StagePaths& paths) : paths_(&paths) {}
 
-    void report(const SdfPath& prim, const std::vector<std::string>& problems) {
+    void report(const SdfPath& prim, const Problems& problems) {
         if (problems.empty()) return;
         const std::set<std::string> distinct(problems.begin(), problems.end());
         const std::string message =

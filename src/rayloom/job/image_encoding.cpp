@@ -8,33 +8,56 @@
 #include <ImfStringAttribute.h>
 #include <ImfThreading.h>
 #include <png.h>
-#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+#include <zlib.h>
 
+#include "rayloom/device/at_exit.h"
+#include "rayloom/device/parallel.h"
 #include "rayloom/math/color.h"
 
 namespace rayloom::job {
+namespace {
+
+bool compress(std::span<const std::byte> rgb, uint32_t width, uint32_t height, std::string& bytes) {
+    png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, nullptr, nullptr, nullptr);
+    png_infop info = png_create_info_struct(png);
+    const AtExit destroy([&] { png_destroy_write_struct(&png, &info); });
+    if (info == nullptr ||
+        setjmp(png_jmpbuf(png)) != 0)  // NOLINT(modernize-avoid-setjmp-longjmp): libpng's way to fail.
+        return false;
+    const auto append = [](png_structp from, png_bytep data, size_t count) {
+        static_cast<std::string*>(png_get_io_ptr(from))->append(reinterpret_cast<const char*>(data), count);
+    };
+    png_set_write_fn(png, &bytes, append, [](png_structp) {});
+    png_set_IHDR(png, info, width, height, 8, PNG_COLOR_TYPE_RGB, PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT,
+                 PNG_FILTER_TYPE_DEFAULT);
+    png_set_sRGB(png, info, PNG_sRGB_INTENT_PERCEPTUAL);
+    // Noise seldom repeats, so searching for matches takes most of the time and saves nothing.
+    png_set_filter(png, PNG_FILTER_TYPE_DEFAULT, PNG_FILTER_UP);
+    png_set_compression_strategy(png, Z_RLE);
+    png_write_info(png, info);
+    for (size_t row = 0; row < height; ++row)
+        png_write_row(png, reinterpret_cast<png_const_bytep>(&rgb[3 * row * width]));
+    png_write_end(png, info);
+    return true;
+}
+
+}  // namespace
 
 std::string encodePng(const hydra::Picture& picture, const Tone& tone) {
     const std::span<const Vec4> pixels = picture.get<Vec4>(Aov::Color);
-    std::vector<uint8_t> rgb(pixels.size() * 3);
+    HostBytes rgb(pixels.size() * 3);
     const float gain = std::exp2(tone.stops);
-    tbb::parallel_for(size_t{0}, pixels.size(), [&](size_t i) {
+    forEachIndex(pixels.size(), [&](size_t i) {
         const Vec3 shown = tone.curved(pixels[i].xyz() * gain);
         for (int channel = 0; channel < 3; ++channel)
-            rgb[3 * i + channel] = static_cast<uint8_t>(quantize(linearToSrgb(shown[channel]), 8));
+            rgb[3 * i + channel] = static_cast<std::byte>(quantize(linearToSrgb(shown[channel]), 8));
     });
 
-    png_image image{.version = PNG_IMAGE_VERSION,
-                    .width = picture.width,
-                    .height = picture.height,
-                    .format = PNG_FORMAT_RGB,
-                    .flags = PNG_IMAGE_FLAG_FAST};
-    png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
-    std::string bytes(size, 0);
-    if (png_image_write_to_memory(&image, bytes.data(), &size, 0, rgb.data(), 0, nullptr) == 0) {
-        throw Error("cannot encode the PNG: {}", static_cast<const char*>(image.message));
-    }
-    bytes.resize(size);
+    std::string bytes;
+    // Far more than a PNG can take, so that appending never throws through libpng.
+    bytes.reserve(rgb.size() + rgb.size() / 4 + size_t{8} * picture.height + 4096);
+    if (!compress(rgb, picture.width, picture.height, bytes)) throw OutOfMemory("out of memory for the PNG");
     return bytes;
 }
 

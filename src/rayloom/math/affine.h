@@ -44,6 +44,11 @@ template <class T> struct alignas(16) AffineOf {
     RAYLOOM_HD Vector point(Vector p) const { return vector(p) + origin(); }
     RAYLOOM_HD T determinant() const { return dot(rows[0].linear, cross(rows[1].linear, rows[2].linear)); }
 
+    /// The same, into a space whose zero lies at `zero`.
+    RAYLOOM_HD AffineOf relativeTo(Vec3 zero) const {
+        return fromColumns(column(0), column(1), column(2), origin() - zero.as<T>());
+    }
+
     /// How far each world axis reaches for a local half extent.
     RAYLOOM_HD Vector reach(Vector v) const {
         return {dot(abs(rows[0].linear), v), dot(abs(rows[1].linear), v), dot(abs(rows[2].linear), v)};

@@ -49,8 +49,7 @@ You can add to it, and move or mask the stage's objects, but only the stage can 
         .def(
             "camera_pose",
             [](PythonUsdScene& self, const std::string& camera) {
-                const AffineD pose =
-                    self.run([&](UsdScene& usd) { return usd.camera(camera, 1, 1).toWorld.as<double>(); });
+                const AffineD pose = self.run([&](UsdScene& usd) { return usd.camera(camera, 1, 1).pose(); });
                 Array matrix = pose;
                 using Rows = std::pair<AffineD, AffineD::Row>;
                 matrix.owner = std::make_shared<Rows>(pose, AffineD::Row{{}, 1});

@@ -37,8 +37,17 @@ struct Camera {
     uint32_t clipPlaneCount = 0;
     /// Not for an orthographic camera. A fisheye measures its clipping range and depth along each ray.
     Distortion distortion;
+    /// What rounding has taken from its position.
+    Vec3 remainder{};
 
     bool operator==(const Camera&) const = default;
+
+    /// `toWorld`, with the precision that it takes far from the origin.
+    AffineD pose() const { return toWorld.as<double>().relativeTo(-remainder); }
+    void setPose(const AffineD& exact) {
+        toWorld = exact.as<float>();
+        remainder = exact.relativeTo(toWorld.origin()).origin().as<float>();
+    }
 
     /// A pinhole camera with +Y as up. `fieldOfView` is vertical and in degrees; `aspect` is width over height.
     static Camera lookingAt(Vec3 target, Vec3 from, float fieldOfView, float aspect) {

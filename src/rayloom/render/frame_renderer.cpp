@@ -5,6 +5,7 @@
 #include "rayloom/render/film.h"
 #include "rayloom/render/first_hits.h"
 #include "rayloom/render/wavefront.h"
+#include "rayloom/scene/world_scene.h"
 
 namespace rayloom {
 
@@ -23,13 +24,14 @@ void FrameRenderer::setView(const Camera& camera, const RenderSettings& settings
     const bool single = batch == ViewBatch{};
     if (!single && settings.mode == RenderMode::Restir)
         throw BadArgument("the mode 'restir' takes one camera, and no worlds");
-    if (single && views_.batch == batch && camera == views_.camera && settings == settings_) return;
+    if (single && views_.batch == batch && camera == camera_ && settings == settings_) return;
     const uint32_t count = settings.width * settings.height;
     const bool resamples = settings.mode == RenderMode::Restir && settings.bounces > 0;
     const bool keepsHistory = resamples && restir_ && settings.width == settings_.width && count == pixelCount();
     auto fresh = resamples && !keepsHistory ? std::make_unique<Restir>(*scene_, count) : nullptr;
     if (!keepsHistory) restir_ = std::move(fresh);
     views_ = {camera, settings.width, settings.height, batch};
+    camera_ = camera;
     settings_ = settings;
     restart();
 }
@@ -41,6 +43,7 @@ void FrameRenderer::endFrame() {
 
 void FrameRenderer::restart() {
     sceneVersion_ = scene_->version();
+    views_.camera.setPose(camera_.pose().relativeTo(scene_->geometry().origin()));
     samples_ = nextPixel_ = 0;
     seconds_ = 0;
     noise_ = {};
@@ -146,7 +149,8 @@ void FrameRenderer::resolve(Aov aov, uint32_t* words) {
                ResolveFeature{scene_->flat(), views_, centerHits(), previousPositions_.view(),
                               previousCamera_.value_or(views_.camera), aov, words});
     } else if (isPreview()) {
-        preview_.shade(views_, settings_, {albedoTable_.data()}, [&] { return centerHits(); }, {aov, words});
+        preview_.shade(views_, settings_, {albedoTable_.data()}, settings_.supersampling == 1 ? centerHits() : nullptr,
+                       {aov, words});
     } else if (pixels_.size() == 0) {
         device_->fill(words, 0, size_t{pixelCount()} * channelCount(aov) * sizeof(uint32_t));
     } else {
@@ -158,15 +162,10 @@ void FrameRenderer::resolve(Aov aov, uint32_t* words) {
 std::span<const std::byte> FrameRenderer::readBytes(Aov aov) {
     Device& device = *device_;
     const Buffer<uint32_t> words(device, size_t{pixelCount()} * channelCount(aov));
-    if (words.bytes() > pinnedBytes_) {
-        pinned_ = device.allocatePinned(words.bytes());
-        pinnedBytes_ = words.bytes();
-    }
-
     resolve(aov, words.data());
-    device.copy(pinned_.get(), words.data(), words.bytes());
-    device.synchronize();
-    return {pinned_.get(), words.bytes()};
+    if (words.bytes() > lastRead_.size()) lastRead_ = HostBytes(words.bytes());
+    device.copy(lastRead_.data(), words.data(), words.bytes());
+    return {lastRead_.data(), words.bytes()};
 }
 
 }  // namespace rayloom

@@ -18,7 +18,8 @@ class FrameRenderer {
 public:
     explicit FrameRenderer(const SceneStore& scene);
 
-    /// The arrays of a batch must last for as long as it is set. It has no ReSTIR and no motion.
+    /// The arrays of a batch must last for as long as it is set, and its poses are relative to the geometry's origin.
+    /// It has no ReSTIR and no motion.
     void setView(const Camera& camera, const RenderSettings& settings, const ViewBatch& batch = {});
     /// Makes the view and the scene, as last committed, those that `Aov::Motion` is measured from.
     void endFrame();
@@ -65,6 +66,8 @@ private:
 
     const SceneStore* scene_;
     Device* device_;
+    /// In the world. The views and the previous camera are relative to the geometry's origin.
+    Camera camera_;
     Views views_;
     std::optional<Camera> previousCamera_;
     Positions previousPositions_;
@@ -85,8 +88,7 @@ private:
     NoiseEstimate noise_;
     /// Empty until an output needs them.
     Buffer<Hit> centerHits_;
-    std::shared_ptr<std::byte> pinned_;
-    size_t pinnedBytes_ = 0;
+    HostBytes lastRead_;
 };
 
 }  // namespace rayloom

@@ -22,7 +22,7 @@ void Preview::updateSky() {
 }
 
 void Preview::shade(const Views& views, const RenderSettings& settings, const AlbedoTable& albedo,
-                    const std::function<const Hit*()>& centerHits, const ColorOutput& out) {
+                    const Hit* centerHits, const ColorOutput& out) {
     Device& device = scene_->device();
     const Lights& lights = scene_->lights();
     if (environmentVersion_ != lights.environmentVersion()) updateSky();
@@ -51,7 +51,7 @@ void Preview::shade(const Views& views, const RenderSettings& settings, const Al
         const Vec2 within = positionInPicture(pass, pixelCenter(), side, side);
         if (passes > 1) findFirstHits(*scene_, views, within, settings.firstHit, hits.data());
         launchTracing<ShadePreview>(device, "preview/shade", views.tiledCount(), scene, views, lighting, within,
-                                    passes > 1 ? hits.data() : centerHits(), pass, passes, sums.data(), out);
+                                    passes > 1 ? hits.data() : centerHits, pass, passes, sums.data(), out);
     }
 }
 

@@ -15,9 +15,9 @@ class Preview {
 public:
     explicit Preview(const SceneStore& scene) : scene_(&scene) {}
 
-    /// Without supersampling, it shades what `centerHits` gives.
-    void shade(const Views& views, const RenderSettings& settings, const AlbedoTable& albedo,
-               const std::function<const Hit*()>& centerHits, const ColorOutput& out);
+    /// Without supersampling, it shades `centerHits`.
+    void shade(const Views& views, const RenderSettings& settings, const AlbedoTable& albedo, const Hit* centerHits,
+               const ColorOutput& out);
 
 private:
     void updateSky();

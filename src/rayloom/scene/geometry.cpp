@@ -3,23 +3,6 @@
 #include <utility>
 
 namespace rayloom {
-namespace {
-
-/// Rounding to world space costs a small mesh far from the origin the bits that it has in its own space.
-bool keepsPrecision(const Affine& transform, const Box& bounds) {
-    constexpr float kMostLoss = 4096;
-    return maxComponent(abs(transform.origin())) <= kMostLoss * maxComponent(transform.reach(bounds.magnitude()));
-}
-
-/// Whether a tree that was built under `baked` would show its rounding when moved to `transform`, as when something
-/// that started out flat or tiny has grown.
-bool magnifiesRounding(const Affine& baked, const AffineD& transform) {
-    constexpr double kMostStretch = 16;
-    const AffineD move = transform * baked.as<double>().inverse();
-    return maxComponent(move.reach(Vec3d::all(1))) > kMostStretch;
-}
-
-}  // namespace
 
 Geometry::Geometry(Device& device, Materials& materials, AttributeStore& attributes)
     : device_(&device),
@@ -49,9 +32,10 @@ void Geometry::setMesh(MeshId id, Mesh mesh) {
     MeshEntry& entry = meshes_[id];
     mesh.validate();
     readBackTransforms();
-    MeshEntry fresh;
+    MeshEntry fresh{.bounds = mesh.bounds(), .movesUnseen = entry.movesUnseen};
     try {
-        fresh.points = points_.add(mesh.points);
+        fresh.points = points_.allocate(mesh.points.size());
+        uploadPoints(fresh, mesh.points);
         fresh.triangles = triangles_.add(mesh.triangles);
         fresh.sources = sources_.add(mesh.sources);
         fresh.attributes = attributes_->add(std::exchange(mesh.attributes, {}));
@@ -67,7 +51,6 @@ void Geometry::setMesh(MeshId id, Mesh mesh) {
                                       .version = ++lastVersion_};
     triangleCounts_.edit(indexOf(id)) = mesh.triangleCount();
     bakedTransforms_.edit(indexOf(id)) = fresh.baked;
-    fresh.bounds = mesh.bounds();
     fresh.mesh = std::move(mesh);
     fresh.users = std::move(entry.users);
     releaseArrays(entry);
@@ -75,16 +58,17 @@ void Geometry::setMesh(MeshId id, Mesh mesh) {
 
     trees_.buildMesh(indexOf(id));
     newMeshes_.push_back(id);
-    for (const ObjectId user : entry.users) touch(user);
+    touchUsers(entry);
     changes_.any = true;
 }
 
 void Geometry::setPoints(MeshId id, std::vector<Vec3> points) {
     MeshEntry& entry = meshes_[id];
     notePoints(id, points.size());
-    points_.upload(points, entry.points.first);
     entry.mesh.points = std::move(points);
     entry.bounds = entry.mesh.bounds();
+    uploadPoints(entry, entry.mesh.points);
+    if (origin() != Vec3{}) deformed_.push_back(id);
     entry.pointsOnDevice = false;
 }
 
@@ -119,6 +103,8 @@ void Geometry::releaseArrays(const MeshEntry& entry) {
     sources_.release(entry.sources);
     attributes_->remove(entry.attributes);
 }
+
+void Geometry::reserveMoreObjects(size_t count) { objects_.reserveMore(count); }
 
 ObjectId Geometry::addObject(const Object& object) {
     const ObjectId id = objects_.add({});
@@ -160,6 +146,7 @@ void Geometry::removeObject(ObjectId id) {
     readBackTransforms();
     noteChange(object(id));
     detach(id);
+    dirtyCount_ -= objects_[id].dirty ? 1 : 0;
     objects_.remove(id);
     objectRecords_.edit(indexOf(id)) = {};
     trees_.setInstance(id, bvh::Placement::Absent);
@@ -184,7 +171,10 @@ void Geometry::detach(ObjectId id) {
 void Geometry::touch(ObjectId id) {
     ObjectEntry& entry = objects_[id];
     noteChange(entry.object);
-    if (!std::exchange(entry.dirty, true)) dirtyObjects_.push_back(id);
+    if (entry.dirty) return;
+    dirtyObjects_.push_back(id);
+    entry.dirty = true;
+    ++dirtyCount_;
 }
 
 void Geometry::noteChange(const Object& object) {
@@ -194,35 +184,6 @@ void Geometry::noteChange(const Object& object) {
 void Geometry::setBuildOptions(const BuildOptions& options) {
     trees_.setOptions(options);
     changes_.any = true;
-}
-
-bool Geometry::isPresent(const Object& object) const {
-    return mesh(object.mesh).triangleCount() > 0 && isInvertible(object.transform);
-}
-
-// A mesh with one user gets its tree in world space. Until that object moves, rays reach it without a
-// transform; from then on it is an ordinary instance of the same tree.
-void Geometry::chooseTreeSpace(MeshId id) {
-    MeshEntry& entry = meshes_[id];
-    if (entry.users.size() != 1) return;
-    const AffineD& transform = object(entry.users.front()).transform;
-    const Affine rounded = transform.as<float>();
-    if (!isInvertible(rounded.as<double>()) || !keepsPrecision(rounded, entry.bounds)) return;
-    entry.owner = entry.users.front();
-    bakedTransforms_.edit(indexOf(id)) = entry.baked = rounded;
-}
-
-void Geometry::place(ObjectId id) {
-    const Object& placed = object(id);
-    const MeshEntry& entry = meshes_[placed.mesh];
-    const Affine rounded = placed.transform.as<float>();
-    objectRecords_.edit(indexOf(id)) = {rounded, placed.mesh, placed.appearance, placed.instance, placed.links};
-    findClosure(placed);
-    if (!isPresent(placed)) return trees_.setInstance(id, bvh::Placement::Absent);
-    if (entry.owner == id && entry.baked == rounded)
-        return trees_.setInstance(id, bvh::Placement::InPlace, indexOf(placed.mesh), Affine::identity(), placed.mask);
-    trees_.setInstance(id, bvh::Placement::Transformed, indexOf(placed.mesh),
-                       worldToTree(entry.baked, placed.transform), placed.mask);
 }
 
 void Geometry::findClosure(const Object& object) {
@@ -237,27 +198,6 @@ bvh::MeshSource Geometry::sourceOf(MeshId id) const {
     return {entry.baked, points_.data() + entry.points.first,
             entry.mesh.indexed ? triangles_.data() + entry.triangles.first : nullptr, entry.mesh.triangleCount(),
             entry.owner};
-}
-
-void Geometry::placeEdits() {
-    for (const MeshId id : std::exchange(newMeshes_, {})) {
-        if (meshes_.contains(id)) chooseTreeSpace(id);
-    }
-    // By index, since the list grows.
-    for (size_t i = 0; i < dirtyObjects_.size(); ++i) {  // NOLINT(modernize-loop-convert)
-        if (!objects_.contains(dirtyObjects_[i])) continue;
-        const Object& moved = object(dirtyObjects_[i]);
-        MeshEntry& entry = meshes_[moved.mesh];
-        if (entry.baked == Affine::identity() || !magnifiesRounding(entry.baked, moved.transform)) continue;
-        entry.owner = ObjectId::None;
-        bakedTransforms_.edit(indexOf(moved.mesh)) = entry.baked = Affine::identity();
-        trees_.buildMesh(indexOf(moved.mesh));
-        for (const ObjectId user : entry.users) touch(user);
-    }
-    for (const ObjectId id : std::exchange(dirtyObjects_, {})) {
-        if (objects_.contains(id) && std::exchange(objects_[id].dirty, false)) place(id);
-    }
-    objectRecords_.upload();
 }
 
 Changes Geometry::commit(bool transmittersChanged) {
@@ -288,10 +228,10 @@ Positions Geometry::copyPositions() const {
             copyOf(std::span<const Vec3>(points_.data(), points_.end()))};
 }
 
-Box Geometry::bounds() const {
+Box Geometry::bounds(Vec3 zero) const {
     Box box = Box::empty();
     forEachObject([&](ObjectId, const Object& each) {
-        box.grow(transformBox(each.transform.as<float>(), meshes_[each.mesh].bounds));
+        box.grow(transformBox(each.transform.relativeTo(zero).as<float>(), meshes_[each.mesh].bounds));
     });
     return box;
 }

@@ -64,7 +64,8 @@ RAYLOOM_HD Affine worldToTree(const Affine& baked, const AffineD& transform) {
     return (baked.as<double>() * transform.inverse()).as<float>();
 }
 
-/// A scene's meshes and objects, and the trees over them.
+/// A scene's meshes and objects, and the trees over them. Floats are coarse far from zero, so what the device has is
+/// relative to an `origin`, which follows a scene that lies far away as a whole.
 class Geometry {
 public:
     Geometry(Device& device, Materials& materials, AttributeStore& attributes);
@@ -79,6 +80,7 @@ public:
     /// No object may still have it.
     void removeMesh(MeshId id);
 
+    void reserveMoreObjects(size_t count);
     // These touch only the top-level tree.
     ObjectId addObject(const Object& object);
     void setObject(ObjectId id, const Object& object);
@@ -93,6 +95,12 @@ public:
     void readBack();
     /// `object`, with any move on the device read back.
     const Object& currentObject(ObjectId id) { return readBackTransforms(), object(id); }
+
+    /// Readies a mesh for points, or its objects for transforms, that the host does not get to see. It pins the origin.
+    void expectUnseenMoves(MeshId id);
+    /// Keeps the origin at zero from now on.
+    void pinOrigin();
+    Vec3 origin() const { return trees_.origin(); }
 
     void setBuildOptions(const BuildOptions& options);
 
@@ -113,7 +121,8 @@ public:
         });
     }
     uint32_t objectIdEnd() const { return objects_.end(); }
-    Box bounds() const;
+    /// Relative to `zero`.
+    Box bounds(Vec3 zero = {}) const;
 
     struct Counts {
         size_t meshes = 0, objects = 0, triangles = 0, instancedTriangles = 0;
@@ -142,6 +151,9 @@ private:
         /// The object whose transform is built into the tree, and that transform.
         ObjectId owner = ObjectId::None;
         Affine baked = Affine::identity();
+        /// What the points on the device are relative to.
+        Vec3 pivot{};
+        bool movesUnseen = false;
         bool closureKnown = false;
         bool pointsOnDevice = false;
     };
@@ -155,14 +167,27 @@ private:
         uint64_t batch = 0;
     };
 
+    struct Placed {
+        Affine toWorld, worldToTree;
+        bvh::Placement placement;
+    };
+
     void releaseArrays(const MeshEntry& entry);
     void attach(ObjectId id, MeshId mesh);
     void detach(ObjectId id);
     void touch(ObjectId id);
     void noteChange(const Object& object);
     bool isPresent(const Object& object) const;
-    void chooseTreeSpace(MeshId id);
-    void place(ObjectId id);
+    /// From the points on the device to the space of the trees.
+    AffineD placedTransform(const Object& object) const;
+    void uploadPoints(MeshEntry& entry, std::span<const Vec3> points);
+    void touchUsers(const MeshEntry& entry);
+    void moveOrigin(Vec3 to);
+    void chooseOrigin();
+    void bake(MeshId id);
+    void unbake(MeshId id);
+    Placed place(ObjectId id) const;
+    void record(ObjectId id, const Placed& placed);
     void placeEdits();
     void notePoints(MeshId id, size_t count);
     void readBackPoints(MeshEntry& entry);
@@ -187,7 +212,14 @@ private:
     bvh::Trees trees_;
 
     std::vector<MeshId> newMeshes_;
+    /// It may also have some that are gone, or twice.
     std::vector<ObjectId> dirtyObjects_;
+    uint32_t dirtyCount_ = 0;
+    /// Those with new points, while the origin is not zero.
+    std::vector<MeshId> deformed_;
+    /// While the origin is not zero, it holds every object.
+    Box reach_ = Box::empty();
+    bool originIsPinned_ = false;
     /// By object id, for those that a batch has moved.
     Buffer<AffineD> movedTransforms_;
     uint64_t lastBatch_ = 0;

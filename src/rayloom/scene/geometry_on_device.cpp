@@ -8,12 +8,14 @@ namespace rayloom {
 
 void Geometry::setPointsOnDevice(MeshId id, std::span<const Vec3> points) {
     notePoints(id, points.size());
+    expectUnseenMoves(id);
     points_.flush();
     device_->copy(points_.data() + meshes_[id].points.first, points.data(), points.size_bytes());
     meshes_[id].pointsOnDevice = true;
 }
 
 void Geometry::setTransformsOnDevice(std::span<const ObjectId> ids, const AffineD* transforms) {
+    for (const ObjectId id : ids) expectUnseenMoves(object(id).mesh);
     placeEdits();
     // Only the host can make an instance of an object, or tell the lights that an emitter has come or gone.
     bool needsHost = false;

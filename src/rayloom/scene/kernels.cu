@@ -1,7 +1,7 @@
 #include "rayloom/device/cuda_launch.cuh"
 #include "rayloom/scene/glowing_triangles.h"
 #include "rayloom/scene/move_objects.h"
-#include "rayloom/scene/worlds.h"
+#include "rayloom/scene/world_scene.h"
 
 namespace rayloom {
 
@@ -14,5 +14,6 @@ CUDA_KERNEL(ScatterToWorlds<Affine>);
 CUDA_KERNEL(ScatterToWorlds<Vec3>);
 CUDA_KERNEL(ScatterToWorlds<float>);
 CUDA_KERNEL(PlaceInWorlds);
+CUDA_KERNEL(ReadStrengths);
 
 }  // namespace rayloom

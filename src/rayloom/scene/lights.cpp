@@ -75,6 +75,7 @@ void Lights::setFallback(const std::optional<Environment>& fallback) {
 bool Lights::commit(const FlatScene& scene, const Geometry& geometry, const Materials& materials,
                     bool emittersChanged) {
     lightsChanged_ |= emittersChanged;
+    origin_ = geometry.origin();
     const bool changed = lightsChanged_ || environmentsChanged_;
     if (lightsChanged_) commitSources(scene, geometry, materials);
     const bool dark = fallback_ && count() + environmentCount() + emissiveTriangleCount() == 0;
@@ -90,10 +91,11 @@ bool Lights::commit(const FlatScene& scene, const Geometry& geometry, const Mate
     return changed;
 }
 
-std::vector<FlatLight> Lights::flatLights(const std::function<float(uint32_t)>& strengthOf) const {
+std::vector<FlatLight> Lights::flatLights(std::span<const float> strengths) const {
     std::vector<FlatLight> flat(lights_.end());
     lights_.forEach([&](LightId id, Light light) {
-        if (strengthOf) light.emission = light.emission * strengthOf(indexOf(id));
+        if (!strengths.empty()) light.emission = light.emission * strengths[indexOf(id)];
+        light.transform = light.transform.relativeTo(origin_);
         flat[indexOf(id)] = flatten(light);
     });
     return flat;

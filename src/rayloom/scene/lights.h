@@ -38,8 +38,8 @@ public:
     uint32_t count() const { return lights_.size(); }
     uint32_t idEnd() const { return lights_.end(); }
     void require(LightId id) const { lights_.require(id); }
-    /// By id, each times what `strengthOf` gives for its index.
-    std::vector<FlatLight> flatLights(const std::function<float(uint32_t)>& strengthOf = {}) const;
+    /// By id, relative to the origin of the last commit, and each times its entry in `strengths`, if that has any.
+    std::vector<FlatLight> flatLights(std::span<const float> strengths = {}) const;
     uint32_t environmentCount() const { return environments_.size(); }
     /// As of the last commit.
     size_t emissiveTriangleCount() const { return sources_->litTriangleCount(); }
@@ -68,6 +68,7 @@ private:
     Slots<LightId, Light> lights_{"light"};
     Slots<EnvironmentId, EnvironmentEntry> environments_{"environment"};
     std::optional<Environment> fallback_;
+    Vec3 origin_{};
     bool usesFallback_ = false;
     bool lightsChanged_ = false;
     bool environmentsChanged_ = false;

@@ -50,35 +50,4 @@ std::map<std::string, size_t> SceneStore::memory() const {
             {"lights", lights_.bytes()}};
 }
 
-WorldScene::WorldScene(const SceneStore& scene, uint32_t world) : flat_(scene.flat()) {
-    Device& device = scene.device();
-    // Entering a world reads its tree's summary, which is on the device. So it is entered as the first.
-    const WorldsView all = flat_.worlds;
-    const bvh::TreeSummary summary = download(device, all.trees.summaries + world, 1).front();
-    const size_t first = size_t{world} * all.trees.instancesEach;
-    flat_.worlds = {{all.trees.count, all.trees.instancesEach, all.trees.instances + first, &summary},
-                    all.records + first,
-                    all.objects + world};
-    flat_ = flat_.inWorld(0);
-    flat_.worlds = all;
-
-    const auto strengthOf = [&](uint32_t light) {
-        const float given =
-            download(device, flat_.worlds.strengths + size_t{light + 1} * flat_.worlds.trees.count + world, 1).front();
-        return WorldsView{.trees = {1}, .strengths = &given}.strength(0, kNone);
-    };
-    const SourcesView shared = flat_.lights.sources;
-    std::vector<uint32_t> firstTriangleOf =
-        download(device, shared.firstTriangleOf.data(), shared.firstTriangleOf.size());
-    if (firstTriangleOf.empty()) firstTriangleOf = {0};
-    sources_ = Sources(device, flat_, scene.lights().flatLights(strengthOf), firstTriangleOf);
-
-    std::vector<EnvironmentRecord> records =
-        download(device, flat_.lights.environments.data(), flat_.lights.environments.size());
-    for (EnvironmentRecord& record : records) record.radiance = record.radiance * strengthOf(kNone);
-    std::erase_if(records, [](const EnvironmentRecord& record) { return maxComponent(record.radiance) == 0; });
-    environments_ = {device, records};
-    flat_.lights = {sources_.view(), environments_.span()};
-}
-
 }  // namespace rayloom

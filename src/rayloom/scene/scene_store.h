@@ -31,9 +31,12 @@ struct FlatScene {
 
     /// But for its lights, which `WorldScene` adds. With no worlds, this scene.
     RAYLOOM_HD FlatScene inWorld(uint32_t world) const {
+        return worlds.trees.count == 0 ? *this : inWorld(world, worlds.trees.summaries[world]);
+    }
+
+    RAYLOOM_HD FlatScene inWorld(uint32_t world, const bvh::TreeSummary& summary) const {
         FlatScene result = *this;
-        if (worlds.trees.count == 0) return result;
-        result.trees = worlds.trees.in(trees, world);
+        result.trees = worlds.trees.in(trees, world, summary);
         result.geometry.objects = {worlds.records + world * worlds.trees.instancesEach, worlds.trees.instancesEach};
         result.colors = {&worlds.objects[world].color, static_cast<int64_t>(worlds.trees.count * sizeof(WorldObject))};
         return result;
@@ -82,19 +85,6 @@ private:
     /// Kept until a commit gets through, in case it throws.
     Changes pending_;
     uint64_t version_ = 0;
-};
-
-/// One world of a committed scene, with lights of its own that can be sampled.
-class WorldScene {
-public:
-    WorldScene(const SceneStore& scene, uint32_t world);
-
-    const FlatScene& flat() const { return flat_; }
-
-private:
-    FlatScene flat_;
-    Sources sources_;
-    Buffer<EnvironmentRecord> environments_;
 };
 
 }  // namespace rayloom

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "rayloom/device/error.h"
+#include "rayloom/device/host_memory.h"
 #include "rayloom/math/scalar.h"
 
 namespace rayloom {
@@ -15,6 +16,8 @@ template <class Id, class Value> class Slots {
 public:
     /// `what` names a value in errors.
     explicit Slots(const char* what) : what_(what) {}
+
+    void reserveMore(size_t count) { reserveAtLeast(values_, size() + count); }
 
     Id add(Value value) {
         if (free_.empty()) {
@@ -57,7 +60,7 @@ public:
 
 private:
     const char* what_;
-    std::vector<Value> values_;
+    HostVector<Value> values_;
     std::vector<bool> live_;
     std::vector<uint32_t> free_;
 };

@@ -1,0 +1,40 @@
+#include "rayloom/hydra/open_stage.h"
+
+#include <pxr/usd/usdUtils/stageCache.h>
+
+#include <fstream>
+
+#include "rayloom/hydra/nesting.h"
+#include "rayloom/hydra/problems.h"
+
+namespace rayloom::hydra {
+
+UsdStageRefPtr openStage(const std::filesystem::path& file, Diagnostics& diagnostics) {
+    const auto fail = [&](const std::string& cause) { return Error("cannot read '{}': {}", file.string(), cause); };
+    if (!std::ifstream(file)) throw fail(std::generic_category().message(errno));
+    if (std::filesystem::is_directory(file)) throw fail("it is a folder");
+    if (!UsdStage::IsSupportedFile(file.string())) throw fail("its name does not end in .usd, .usda, .usdc or .usdz");
+    if (const auto fault = faultIn([&] { checkBrackets(file); })) throw fail(*fault);
+    const UsdStageRefPtr stage = UsdStage::Open(file.string());
+    if (stage) {
+        // USD shares layers within a process, and the files of those that were open already may have changed since.
+        std::set<SdfLayerHandle> saved;
+        for (const SdfLayerHandle& layer : stage->GetUsedLayers()) {
+            if (!layer->IsAnonymous() && !layer->IsDirty()) saved.insert(layer);
+        }
+        if (SdfLayer::ReloadLayers(saved)) return stage;
+    }
+    if (std::string start(3, 0); std::ifstream(file).read(start.data(), 3) && start == "\xef\xbb\xbf")
+        throw fail("it starts with a byte-order mark, which USD does not allow: save it as UTF-8 without one");
+    const std::vector<std::string> causes = diagnostics.take();
+    throw fail(causes.empty() ? "it is not a USD file" : causes.front());
+}
+
+UsdStageRefPtr findStage(Stage::Cached id) {
+    UsdStageRefPtr stage = UsdUtilsStageCache::Get().Find(UsdStageCache::Id::FromLongInt(static_cast<int64_t>(id)));
+    if (stage) return stage;
+    throw BadArgument(
+        "the stage is not in the cache of the OpenUSD that Rayloom was built with: give its file instead");
+}
+
+}  // namespace rayloom::hydra
