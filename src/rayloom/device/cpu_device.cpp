@@ -10,12 +10,15 @@
 #include <numeric>
 #include <utility>
 
+#include "rayloom/device/at_exit.h"
 #include "rayloom/device/backends.h"
 #include "rayloom/device/cpu_launch.h"
 #include "rayloom/device/host_memory.h"
 
 namespace rayloom {
 namespace {
+
+thread_local bool apart = false;
 
 /// Calls `work(offset, bytes)` on pieces of a range, so that page faults are taken on every core.
 template <class Work> void forEachPiece(size_t bytes, const Work& work) {
@@ -28,7 +31,7 @@ constexpr int kDigitBits = 11;
 
 /// One pass of a radix sort. TBB has only a comparison sort, which would take half of a BVH build.
 void sortByDigit(SortArrays from, SortArrays to, uint32_t count, int shift, int bits) {
-    const uint32_t parts = clamp<uint32_t>(count >> 15, 1, tbb::this_task_arena::max_concurrency());
+    const uint32_t parts = clamp<uint32_t>(count >> 15, 1, cpu::coreCount());
     const uint32_t partSize = divideUp(count, parts);
     std::vector<std::array<uint32_t, 1U << kDigitBits>> places(parts);
     const auto forEachKey = [&](const auto& visit) {
@@ -107,10 +110,22 @@ bool cpu::hasAvx2() {
     return supported;
 }
 
+uint32_t cpu::coreCount() { return tbb::this_task_arena::max_concurrency(); }
+
+void cpu::forEachApart(uint32_t count, const std::function<void(uint32_t)>& work) {
+    const auto run = [&](uint32_t i) {
+        const AtExit restore([before = std::exchange(apart, true)] { apart = before; });
+        work(i);
+    };
+    tbb::parallel_for(0U, count, run, tbb::simple_partitioner());
+}
+
+bool cpu::isApart() { return apart; }
+
 DeviceInfo cpuInfo() {
     return {.kind = DeviceKind::Cpu,
             .id = "cpu",
-            .name = text("{} threads, {}", tbb::this_task_arena::max_concurrency(), cpu::hasAvx2() ? "AVX2" : "SSE4.2"),
+            .name = text("{} threads, {}", cpu::coreCount(), cpu::hasAvx2() ? "AVX2" : "SSE4.2"),
             .memoryBytes = static_cast<size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE))};
 }
 

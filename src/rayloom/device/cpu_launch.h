@@ -3,11 +3,20 @@
 
 #include <tbb/parallel_for.h>
 
+#include <functional>
+
 #include "rayloom/math/scalar.h"
 
 namespace rayloom::cpu {
 
 bool hasAvx2();
+uint32_t coreCount();
+
+/// Calls `work(i)` for each i below `count`, each on one core: what it launches stays there, with its data in that
+/// core's cache, and no core waits for another until the end.
+void forEachApart(uint32_t count, const std::function<void(uint32_t)>& work);
+/// Whether this thread is in such work.
+bool isApart();
 
 // `flatten` inlines the whole kernel, so that all of it takes the wider target and none of it leaks
 // into a shared copy of an inline function.
@@ -26,7 +35,7 @@ template <class Body> void forRanges(uint32_t count, uint32_t grain, const Body&
 #else
     const auto run = hasAvx2() ? runAvx2<Body> : runBaseline<Body>;
 #endif
-    if (count <= grain) return run(body, 0, count);
+    if (count <= grain || isApart()) return run(body, 0, count);
     tbb::parallel_for(tbb::blocked_range<uint32_t>(0, count, grain),
                       [&](const tbb::blocked_range<uint32_t>& range) { run(body, range.begin(), range.end()); });
 }

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "rayloom/device/backends.h"
+#include "rayloom/device/cpu_launch.h"
 
 namespace rayloom {
 
@@ -12,13 +13,15 @@ CudaSurvey surveyCuda() { return {.problem = "this build of Rayloom has no CUDA 
 
 void Device::recordSpan(NamedSpan span) {
     constexpr size_t kMostPending = 4096;
+    if (cpu::isApart()) span.share /= cpu::coreCount();
+    const std::scoped_lock lock(spansMutex_);
     spans_.push_back(std::move(span));
     if (spans_.size() >= kMostPending) totalSpans();
 }
 
 void Device::totalSpans() {
     for (const NamedSpan& span : std::exchange(spans_, {}))
-        profile_[span.name] += millisecondsBetween(span.start, span.end);
+        profile_[span.name] += span.share * millisecondsBetween(span.start, span.end);
 }
 
 std::map<std::string, double> Device::takeProfile() {

@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <span>
 #include <string>
 #include <string_view>
@@ -83,12 +84,15 @@ private:
     struct NamedSpan {
         const char* name;
         Stamp start, end;
+        /// Of the device.
+        double share = 1;
     };
     void recordSpan(NamedSpan span);
     void totalSpans();
 
     DeviceInfo info_;
     bool profiling_ = false;
+    std::mutex spansMutex_;
     std::vector<NamedSpan> spans_;
     std::map<std::string, double> profile_;
 };

@@ -2,7 +2,10 @@
 
 #include <pxr/usd/ar/resolver.h>
 #include <pxr/usd/usdShade/udimUtils.h>
-#include <tbb/parallel_for_each.h>
+#include <tbb/parallel_pipeline.h>
+#include <tbb/task_arena.h>
+
+#include <set>
 
 #include "rayloom/hydra/image_file.h"
 
@@ -26,35 +29,44 @@ TextureLoader::TextureLoader(Textures& textures, std::span<const TextureRequest>
                 files_.try_emplace(each);
         }
     }
-    std::vector<std::pair<const TextureRequest, File>*> pending;
-    for (auto& file : files_) {
-        if (file.second.failure.empty()) pending.push_back(&file);
-    }
-    // A few at a time, so that the decoded images are never all in memory at once.
-    const size_t batchSize = size_t{2} * tbb::this_task_arena::max_concurrency();
-    for (size_t first = 0; first < pending.size(); first += batchSize)
-        load(std::span(pending).subspan(first, min(batchSize, pending.size() - first)));
+    if (!files_.empty()) load();
 }
 
-void TextureLoader::load(std::span<std::pair<const TextureRequest, File>*> batch) {
-    const auto attempt = [](File& file, const auto& step) {
-        if (file.failure.empty()) file.failure = faultIn(step).value_or("");
-    };
-    tbb::parallel_for_each(batch, [&](auto* entry) {
-        auto& [request, file] = *entry;
-        attempt(file, [&] {
-            file.colorSpace = request.colorSpace ? *request.colorSpace : detectColorSpace(request.file);
-            if (!textures_->contains(request.file, file.colorSpace)) file.image = readImage(request.file);
-        });
-    });
-    for (auto* entry : batch) {
-        auto& [request, file] = *entry;
-        attempt(file, [&] {
-            file.id =
-                textures_->add(request.file, file.colorSpace, [&] { return std::move(file.image).value_or(Image{}); });
-        });
-        file.image.reset();
+void TextureLoader::load() {
+    using Entry = std::pair<const TextureRequest, File>;
+    // Asked beforehand, since the scene changes while files are decoded.
+    std::set<TextureRequest> present;
+    for (const auto& [request, file] : files_) {
+        for (const ColorSpace space : {ColorSpace::Linear, ColorSpace::Srgb}) {
+            if (textures_->contains(request.file, space)) present.insert({request.file, space});
+        }
     }
+    const auto step = [](const auto& work) {
+        return [work](Entry* entry) {
+            File& file = entry->second;
+            if (file.failure.empty()) file.failure = faultIn([&] { work(entry->first, file); }).value_or("");
+            return entry;
+        };
+    };
+    auto place = files_.begin();
+    const auto next = [&](tbb::flow_control& flow) {
+        return place == files_.end() ? (flow.stop(), nullptr) : &*place++;
+    };
+    const auto decode = step([&](const TextureRequest& request, File& file) {
+        file.colorSpace = request.colorSpace ? *request.colorSpace : detectColorSpace(request.file);
+        if (!present.contains({request.file, file.colorSpace})) file.image = readImage(request.file);
+    });
+    const auto upload = step([&](const TextureRequest& request, File& file) {
+        Image image = std::exchange(file.image, {});
+        // Or this thread would start to decode another file while it waits for its helpers.
+        tbb::this_task_arena::isolate(
+            [&] { file.id = textures_->add(request.file, file.colorSpace, [&] { return std::move(image); }); });
+    });
+    // Only a few decoded images are in memory at a time.
+    tbb::parallel_pipeline(size_t{2} * tbb::this_task_arena::max_concurrency(),
+                           tbb::make_filter<void, Entry*>(tbb::filter_mode::serial_in_order, next) &
+                               tbb::make_filter<Entry*, Entry*>(tbb::filter_mode::parallel, decode) &
+                               tbb::make_filter<Entry*, void>(tbb::filter_mode::serial_in_order, upload));
 }
 
 TextureLoader::~TextureLoader() {

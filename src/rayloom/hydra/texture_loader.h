@@ -38,14 +38,14 @@ public:
 private:
     struct File {
         ColorSpace colorSpace = ColorSpace::Linear;
-        std::optional<Image> image;
+        Image image;
         TextureId id = TextureId::None;
         std::string failure;
     };
 
     /// Once this has run, the destructor lets go of the holds even if loading throws.
     explicit TextureLoader(Textures& textures) : textures_(&textures) {}
-    void load(std::span<std::pair<const TextureRequest, File>*> batch);
+    void load();
 
     Textures* textures_;
     std::map<TextureRequest, File> files_;

@@ -17,7 +17,7 @@ struct AccumulateWave {
 
     RAYLOOM_HD void operator()(uint32_t i) const {
         if (i == 0) {
-            for (const uint32_t rays : rayCounts) tally->rays += rays;
+            for (const uint32_t rays : rayCounts) atomic::add(tally->rays, uint64_t{rays});
         }
         PixelSum sum = pixels[wave.firstPixel + i];
         for (uint32_t sample = 0; sample < wave.sampleCount; ++sample) {

@@ -61,7 +61,7 @@ void FrameRenderer::restartIfStale() {
 uint32_t FrameRenderer::waveCapacity() const {
     // A path takes 220 bytes, and twice that in ReSTIR, which finds a pixel's neighbours only within its wave. A GPU
     // needs millions to hide the ends of its launches.
-    if (!device_->isCuda()) return restir_ ? 1U << 21 : 1U << 16;
+    if (!device_->isCuda()) return restir_ ? 1U << 21 : cpu::coreCount() << 15;
     return static_cast<uint32_t>(min<size_t>(size_t{1} << 24, device_->info().memoryBytes / 4096));
 }
 

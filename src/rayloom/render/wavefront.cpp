@@ -6,8 +6,9 @@
 #include "rayloom/render/shadows.h"
 
 namespace rayloom {
+namespace {
 
-void traceWave(Device& device, const PathTracer& tracer, Restir* restir, PixelSum* pixels, Tally* tally) {
+void traceTogether(Device& device, const PathTracer& tracer, Restir* restir, PixelSum* pixels, Tally* tally) {
     const RenderSettings& settings = tracer.settings;
     const bool resamples = restir != nullptr;
     const uint32_t count = tracer.wave.size();
@@ -48,6 +49,22 @@ void traceWave(Device& device, const PathTracer& tracer, Restir* restir, PixelSu
                FinishPaths{tracer, queuedRays, rest, sums.data(), sizes.data(), stride});
     launch(device, "render/accumulate", tracer.wave.pixelCount,
            AccumulateWave{tracer.wave, sums.data(), sizes.span(), pixels, tally});
+}
+
+}  // namespace
+
+void traceWave(Device& device, const PathTracer& tracer, Restir* restir, PixelSum* pixels, Tally* tally) {
+    if (device.isCuda() || restir != nullptr) return traceTogether(device, tracer, restir, pixels, tally);
+    // Each core takes a few pixels at a time to their paths' ends. So many paths fit its cache.
+    constexpr uint32_t kPaths = 2048;
+    const Wave& whole = tracer.wave;
+    const uint32_t pixelsEach = max(1U, kPaths / whole.sampleCount);
+    cpu::forEachApart(divideUp(whole.pixelCount, pixelsEach), [&](uint32_t index) {
+        PathTracer part = tracer;
+        part.wave.firstPixel += index * pixelsEach;
+        part.wave.pixelCount = min(pixelsEach, whole.pixelCount - index * pixelsEach);
+        traceTogether(device, part, nullptr, pixels, tally);
+    });
 }
 
 }  // namespace rayloom
