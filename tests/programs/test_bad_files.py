@@ -43,3 +43,16 @@ def test_windows_separators_and_a_byte_order_mark_are_named_as_the_cause(run, sc
     assert "only '/' between folders" in run("rayloom", "info", scene).stdout
     scene.write_text(scene.read_text(), encoding="utf-8-sig")
     assert "byte-order mark" in run("rayloom", "info", scene, status=1).stderr
+
+
+@pytest.mark.parametrize("text", ['def "A" (references = @FILE@</Red>) {}', "(subLayers = [@FILE@])"])
+def test_they_are_named_as_the_cause_in_other_layers_too(run, scene, tmp_path, text):
+    scene.write_text(scene.read_text(), encoding="utf-8-sig")
+    for file, cause in ((".\\scene.usda", "only '/' between folders"), ("scene.usda", "byte-order mark")):
+        (tmp_path / "root.usda").write_text("#usda 1.0\n" + text.replace("FILE", file))
+        assert cause in run("rayloom", "info", "root.usda").stdout
+
+
+def test_a_message_that_quotes_a_file_has_no_control_codes(run, scene):
+    scene.write_text("#usda 1.0\n\x1b[2J")
+    assert "?[2J" in run("rayloom", "info", scene, status=1).stderr

@@ -24,6 +24,17 @@ def test_the_training_loop_renders_worlds_that_differ(run, tmp_path):
     assert len(np.unique(views.mean((0, 2)))) == 8
 
 
+@pytest.mark.parametrize(
+    ("page", "printed"),
+    [("python.md", ["[ 5. inf] [ 0 -1]", "(240, 320, 4)", "/World/Backdrop"]), ("preview.md", ["(16, 128, 128, 4)"])],
+)
+def test_the_snippets_of_the_manual_print_what_they_say(run, tmp_path, page, printed):
+    (tmp_path / "examples").symlink_to(EXAMPLES)
+    blocks = re.findall(r"```python\n(.*?)```", (CHECKOUT / "docs" / page).read_text(), re.DOTALL)
+    program = "".join(block for block in blocks if "print(" in block)
+    assert run("python", "-c", program).stdout.splitlines() == printed
+
+
 def test_programs_build_against_the_installed_library(run, tmp_path):
     prefix = tmp_path / "installed"
     run("cmake", "--install", CHECKOUT / "build/dev", "--prefix", prefix)

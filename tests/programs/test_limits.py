@@ -1,5 +1,6 @@
 """Input past the limits of docs/usd.md, and a process that runs out of memory or is killed."""
 
+import os
 import resource
 import signal
 import struct
@@ -15,6 +16,7 @@ def capped(data_bytes=2**31):
     """Too little memory and time to make any of what these stages ask for."""
 
     def apply():
+        os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])  # Each thread's stack counts too.
         resource.setrlimit(resource.RLIMIT_DATA, (data_bytes, data_bytes))
         resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
 

@@ -9,6 +9,7 @@
 
 #include "rayloom/device/at_exit.h"
 #include "rayloom/hydra/convert.h"
+#include "rayloom/hydra/problems.h"
 
 namespace rayloom::hydra {
 
@@ -22,11 +23,7 @@ public:
     }
 
     /// As one line, and only the first time.
-    void add(const std::string& message) {
-        const std::string line = TfStringJoin(TfStringTokenize(message, "\r\n\t"), " ");
-        const std::scoped_lock lock(mutex_);
-        if (seen_.insert(line).second) fresh_.push_back(line);
-    }
+    void add(const std::string& message);
 
     std::vector<std::string> take() {
         const std::scoped_lock lock(mutex_);

@@ -9,12 +9,13 @@
 #include <pxr/usd/ar/resolver.h>
 
 #include "rayloom/hydra/convert.h"
+#include "rayloom/hydra/problems.h"
 
 namespace rayloom::hydra {
 namespace {
 
 /// Turns USD's own complaints into the one that the caller reports. Decoders call a want of memory damage.
-[[noreturn]] void fail(TfErrorMark& complaints, const char* cause) {
+[[noreturn]] void fail(TfErrorMark& complaints, const std::string& cause) {
     const bool isOutOfMemory = errno == ENOMEM;
     complaints.Clear();
     if (isOutOfMemory) throw std::bad_alloc();
@@ -100,9 +101,8 @@ HioImageSharedPtr open(const std::string& file, HioImage::SourceColorSpace color
     TfErrorMark complaints;
     errno = 0;
     if (!ArGetResolver().Resolve(file))
-        fail(complaints, file.find('\\') == std::string::npos
-                             ? "there is no such file"
-                             : "there is no such file: USD takes only '/' between folders");
+        fail(complaints, file.find('\\') == std::string::npos ? "there is no such file"
+                                                              : text("there is no such file: {}", kOnlySlashes));
     if (!HioImage::IsSupportedImageFile(file))
         fail(complaints, "only PNG, JPEG, EXR, HDR, BMP, TGA and AVIF can be read");
     if (Png png(file); png.isOne()) png.readHeader();

@@ -24,8 +24,6 @@ UsdStageRefPtr openStage(const std::filesystem::path& file, Diagnostics& diagnos
         }
         if (SdfLayer::ReloadLayers(saved)) return stage;
     }
-    if (std::string start(3, 0); std::ifstream(file).read(start.data(), 3) && start == "\xef\xbb\xbf")
-        throw fail("it starts with a byte-order mark, which USD does not allow: save it as UTF-8 without one");
     const std::vector<std::string> causes = diagnostics.take();
     throw fail(causes.empty() ? "it is not a USD file" : causes.front());
 }

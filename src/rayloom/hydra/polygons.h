@@ -3,6 +3,9 @@
 
 #include <pxr/imaging/pxOsd/meshTopology.h>
 
+#include <numeric>
+
+#include "rayloom/device/host_memory.h"
 #include "rayloom/hydra/primvars.h"
 #include "rayloom/scene/mesh.h"
 
@@ -16,6 +19,16 @@ struct Polygons {
     /// For each polygon. One whose `face` is `kNone` is a hole. Uniform primvars go by `face`.
     std::vector<TriangleSource> sources;
     std::vector<Primvar> primvars;
+
+    /// Where each polygon's corners start, and then where the last one's end.
+    HostVector<uint32_t> starts() const {
+        HostVector<uint32_t> result(sizes.size() + 1);
+        std::inclusive_scan(sizes.cbegin(), sizes.cend(), result.begin() + 1, std::plus(), 0U);
+        return result;
+    }
+    std::span<const int> cornersOf(size_t polygon, std::span<const uint32_t> starts) const {
+        return {corners.cdata() + starts[polygon], corners.cdata() + starts[polygon + 1]};
+    }
 };
 
 inline constexpr double kMostRefinedFaces = 50e6;

@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 
+#include "rayloom/device/parallel.h"
 #include "rayloom/hydra/convert.h"
 #include "rayloom/hydra/problems.h"
 #include "rayloom/scene/attribute.h"
@@ -34,14 +35,14 @@ struct Primvar {
     VtIntArray indices;
 
     size_t size() const { return values.size() / components; }
-    Vec3 vec3(size_t element) const { return {values[3 * element], values[3 * element + 1], values[3 * element + 2]}; }
 
     /// The values of the elements `elementAt(0)` to `elementAt(count - 1)`.
     template <class ElementAt> Attribute gather(Rate rate, size_t count, const ElementAt& elementAt) const {
         Attribute attribute{name, rate, components, std::vector<float>(count * components)};
-        for (size_t i = 0; i < count; ++i)
+        forEachIndex(count, [&](size_t i) {
             std::copy_n(&values[static_cast<size_t>(elementAt(i)) * components], components,
                         &attribute.values[i * components]);
+        });
         return attribute;
     }
 };

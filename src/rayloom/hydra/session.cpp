@@ -116,6 +116,12 @@ void Session::startRendering(FrameRenderer& renderer, const StopRule& rule) {
     thread_.StartRender();
 }
 
+void Session::stopRendering() {
+    thread_.StopRender();
+    // The thread's last write. Reading it shows ThreadSanitizer the order, which it cannot see inside OpenUSD.
+    std::ignore = progress_.load();
+}
+
 void Session::noteProgress() {
     samplesDone_ = renderer_->sampleCount();
     progress_ = renderer_->progress(rule_);
@@ -134,10 +140,17 @@ void Session::guarded(const std::function<void()>& work) {
 }
 
 template <class Kind> void Session::fail(const std::string& message) {
-    const std::scoped_lock lock(mutex_);
+    std::unique_lock lock(mutex_);
     failure_ = std::make_exception_ptr(Kind(message));
+    if (std::exchange(lastReported_, message) == message) return;
+    lock.unlock();
     // A warning, since an error becomes an exception in a Python host.
-    if (std::exchange(lastReported_, message) != message) TF_WARN("%s%s", kFailurePrefix, message.c_str());
+    TF_WARN("%s%s", kFailurePrefix, message.c_str());
+}
+
+std::exception_ptr Session::takeFailure() {
+    const std::scoped_lock lock(mutex_);
+    return std::exchange(failure_, {});
 }
 
 uint32_t Session::number(const HdRprim& prim) {

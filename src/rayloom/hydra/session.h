@@ -48,7 +48,7 @@ public:
 
     /// Adds samples on the render thread until the rule is met. `renderer` must last until it stops.
     void startRendering(FrameRenderer& renderer, const StopRule& rule);
-    void stopRendering() { thread_.StopRender(); }
+    void stopRendering();
     bool isRendering() { return thread_.IsRendering(); }
     /// Both are thread-safe. Progress goes from 0 to 1.
     uint32_t samplesDone() const { return samplesDone_; }
@@ -56,7 +56,7 @@ public:
 
     /// Runs `work`. If it throws, the host hears of it once, and the error is kept for `takeFailure`. Thread-safe.
     void guarded(const std::function<void()>& work);
-    std::exception_ptr takeFailure() { return std::exchange(failure_, {}); }
+    std::exception_ptr takeFailure();
 
     /// Null until the first commit. A change of device replaces it.
     const std::shared_ptr<SceneStore>& scene() const { return scene_; }

@@ -84,7 +84,8 @@ private:
 Attribute toAttribute(Primvar primvar, const Mesh& mesh, std::span<const Triangle> corners) {
     switch (primvar.interpolation) {
     case HdInterpolationUniform:
-        return primvar.gather(Rate::Triangle, corners.size(), [&](size_t i) { return mesh.sources[i].face; });
+        return primvar.gather(Rate::Triangle, mesh.triangles.size(),
+                              [&](size_t i) { return mesh.sources.empty() ? i : mesh.sources[i].face; });
     case HdInterpolationFaceVarying:
         return primvar.gather(Rate::Corner, 3 * corners.size(), [&](size_t i) {
             return std::as_const(primvar.indices)[corners[i / 3][static_cast<int>(i % 3)]];
@@ -108,31 +109,34 @@ Vec3d polygonNormal(std::span<const Vec3> points, std::span<const int> corners) 
 
 Mesh triangulate(Polygons polygons, bool reverse) {
     Mesh mesh{.points = std::move(polygons.points)};
-    const std::span<const int> allCorners(polygons.corners.cdata(), polygons.corners.size());
-    std::vector<Triangle> places;
-    const size_t expected = allCorners.size() - min(allCorners.size(), 2 * polygons.sizes.size());
-    places.reserve(expected);
-    mesh.triangles.reserve(expected);
-    mesh.sources.reserve(expected);
-
+    const HostVector<uint32_t> starts = polygons.starts();
+    HostVector<uint32_t> firstTriangles(starts.size());
     bool oneForOne = true;
-    uint32_t first = 0;
-    for (size_t polygon = 0; polygon < polygons.sizes.size(); ++polygon) {
-        const std::span<const int> corners = allCorners.subspan(first, std::as_const(polygons.sizes)[polygon]);
-        const TriangleSource source = polygons.sources[polygon];
+    for (uint32_t i = 0; i < polygons.sources.size(); ++i) {
+        const TriangleSource source = polygons.sources[i];
+        const uint32_t count = source.face == kNone ? 0 : max(starts[i + 1] - starts[i], 2U) - 2;
+        oneForOne &= count == 0 || (count == 1 && source.face == firstTriangles[i] && source.subset == 0);
+        firstTriangles[i + 1] = firstTriangles[i] + count;
+    }
+    mesh.triangles.resize(firstTriangles.back());
+    mesh.sources.resize(oneForOne ? 0 : mesh.triangles.size());
+    const bool needsPlaces =
+        std::ranges::count(polygons.primvars, HdInterpolationFaceVarying, &Primvar::interpolation) > 0;
+    HostVector<Triangle> places(needsPlaces ? mesh.triangles.size() : 0);
+
+    forEachIndex(polygons.sources.size(), [&](size_t polygon) {
+        const std::span<const int> corners = polygons.cornersOf(polygon, starts);
+        uint32_t next = firstTriangles[polygon];
         const auto emit = [&](Triangle t) {
             if (reverse) std::swap(t.y, t.z);
-            oneForOne &= source.face == places.size() && source.subset == 0;
-            places.push_back(t + Triangle::all(first));
-            mesh.triangles.push_back(Vector3<int>{corners[t.x], corners[t.y], corners[t.z]}.as<uint32_t>());
-            mesh.sources.push_back(source);
+            if (needsPlaces) places[next] = t + Triangle::all(starts[polygon]);
+            if (!oneForOne) mesh.sources[next] = polygons.sources[polygon];
+            mesh.triangles[next++] = Vector3<int>{corners[t.x], corners[t.y], corners[t.z]}.as<uint32_t>();
         };
-        if (source.face != kNone && corners.size() == 3) emit({0, 1, 2});
-        if (source.face != kNone && corners.size() > 3) EarClipper(mesh.points, corners).run(emit);
-        first += static_cast<uint32_t>(corners.size());
-    }
+        if (next == firstTriangles[polygon + 1]) return;
+        corners.size() == 3 ? emit({0, 1, 2}) : EarClipper(mesh.points, corners).run(emit);
+    });
     for (Primvar& primvar : polygons.primvars) mesh.attributes.push_back(toAttribute(std::move(primvar), mesh, places));
-    if (oneForOne) mesh.sources = std::vector<TriangleSource>();
     return mesh;
 }
 
