@@ -63,6 +63,25 @@ def test_queries_of_a_far_scene_are_in_the_world_and_stay_exact_when_it_comes_ne
     assert scene.intersect((0, 0, 1.0001), DOWN).t == pytest.approx(1e-4, rel=1e-2)
 
 
+@pytest.mark.parametrize("edit", ["remove", "move", "shrink", "was empty"])
+def test_a_scene_is_exact_once_an_edit_leaves_it_far_away(device, edit):
+    scene = rayloom.Scene(device)
+    points = SQUARE[0] * 1e5 if edit == "shrink" else SQUARE[0]
+    mesh = scene.add_mesh(points, SQUARE[1][: 0 if edit == "was empty" else 2])
+    other = scene.add_object(mesh, moved(*FAR) @ moved(z=-9) if edit == "shrink" else moved())
+    if edit == "was empty":
+        scene.commit()
+    scene.add_object(scene.add_mesh(SQUARE[0] * 100, SQUARE[1]), moved(*(FAR + 0.003)))
+    scene.commit()
+    if edit == "remove":
+        scene.remove_object(other)
+    elif edit == "move":
+        scene.set_transform(other, moved(*FAR) @ moved(z=-9))
+    elif edit == "shrink":
+        scene.set_points(mesh, SQUARE[0])
+    assert scene.intersect(np.add(FAR, (1, 1, 1)), DOWN).t == pytest.approx(0.997, abs=1e-5)
+
+
 def test_worlds_can_move_a_mesh_whose_points_lie_far_away(device):
     scene = still_life(device, FAR * 0, FAR)
     scene.commit()

@@ -51,12 +51,12 @@ def awkward_material(random):
     return {name: each for name, each in inputs.items() if random.random() < 0.4}
 
 
-def bracket(corners, origins, directions):
-    """In double: the least `t` that rounding could excuse, and the most."""
+def bracket(corners, origins, directions, width):
+    """In double: the least `t` that rounding could excuse, and the most. Rounding grows with `width`."""
     a, b, c = (corners[None, :, i] - origins[:, None] for i in range(3))
     unit = (directions / np.linalg.norm(directions, axis=1, keepdims=True))[:, None]
     volumes = np.stack([(np.cross(p, q) * unit).sum(-1) for p, q in ((b, c), (c, a), (a, b))])
-    size = np.linalg.norm([a, b, c], axis=-1).max(0) + 20
+    size = np.linalg.norm([a, b, c], axis=-1).max(0) + 20 + width
     slack = 1e-5 * size * (np.linalg.norm([c - b, a - c, b - a], axis=-1) + 1e-5 * size)
     facing = volumes.sum(0)
     inward = volumes * np.where(facing < 0, -1, 1)
@@ -66,6 +66,12 @@ def bracket(corners, origins, directions):
     surely = (inward > slack).all(0) & (t > error)
     ends = np.where(maybe, np.nan_to_num(t - error, nan=0), np.inf), np.where(surely, t + error, np.inf)
     return (each.min(1, initial=np.inf) / np.linalg.norm(directions, axis=1) for each in ends)
+
+
+def half_width(present):
+    """A far scene is measured from its middle, which a long object can draw away from the rays."""
+    reaches = [np.abs(points) @ np.abs(matrix[:3, :3].T) for (points, _), matrix in present]
+    return max((each[each < 1e22].max(initial=0) for each in reaches), default=0)
 
 
 def run_case(seed, device, scene):
@@ -108,11 +114,10 @@ def run_case(seed, device, scene):
         starts = (origins + far[:3, 3]).astype(np.float32)
         origins = starts - far[:3, 3]
         directions[:10] = np.eye(3)[random.integers(3, size=10)]
-        present = [
-            placed(meshes[m], matrix.astype(float)) for m, matrix in objects.values() if matrix[:3, :3].any(0).all()
-        ]
-        corners = np.concatenate([np.zeros((0, 3, 3)), *present])
-        least, most = bracket(corners[(np.abs(corners) < 1e22).all((1, 2))], origins, directions.astype(float))
+        present = [(meshes[m], matrix.astype(float)) for m, matrix in objects.values() if matrix[:3, :3].any(0).all()]
+        corners = np.concatenate([np.zeros((0, 3, 3)), *(placed(*each) for each in present)])
+        corners = corners[(np.abs(corners) < 1e22).all((1, 2))]
+        least, most = bracket(corners, origins, directions.astype(float), half_width(present) if far.any() else 0)
         t = scene.intersect(starts, directions).t
         assert ((least <= t) & (t <= most)).all(), f"seed {seed} on {device}"
         assert (scene.occluded(starts, directions) == np.isfinite(t)).all(), f"seed {seed} on {device}"

@@ -102,11 +102,12 @@ TEST_P(Upload, AnInstancerGivesARecordForEachInstanceOfOneMeshAndOneTree) {
     const std::array<Vec3, 3> origins{{{100, 0, 1}, {103, 0, 2}, {100, 5, 3}}};
     const std::vector<bvh::Instance> instances = read(flat().trees.instances, 3);
     for (uint32_t i = 0; i < 3; ++i) {
-        EXPECT_EQ(objects()[i].objectToWorld.origin(), origins[i]);
+        const Vec3 origin = origins[i] - flat().trees.origin;
+        EXPECT_EQ(objects()[i].objectToWorld.origin(), origin);
         EXPECT_EQ(objects()[i].instance, i);
         EXPECT_EQ(objects()[i].mesh, objects()[0].mesh);
         EXPECT_EQ(instances[i].root, instances[0].root);
-        EXPECT_TRUE(isNear(instances[i].worldToTree.point(origins[i]), {}, 1e-5));
+        EXPECT_TRUE(isNear(instances[i].worldToTree.point(origin), {}, 1e-5));
     }
     EXPECT_EQ(stage().scene().geometry().trees().counts().meshBuilds, 1);
 }

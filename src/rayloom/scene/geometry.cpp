@@ -68,7 +68,7 @@ void Geometry::setPoints(MeshId id, std::vector<Vec3> points) {
     entry.mesh.points = std::move(points);
     entry.bounds = entry.mesh.bounds();
     uploadPoints(entry, entry.mesh.points);
-    if (origin() != Vec3{}) deformed_.push_back(id);
+    if (reach_) deformed_.push_back(id);
     entry.pointsOnDevice = false;
 }
 
@@ -146,7 +146,6 @@ void Geometry::removeObject(ObjectId id) {
     readBackTransforms();
     noteChange(object(id));
     detach(id);
-    dirtyCount_ -= objects_[id].dirty ? 1 : 0;
     objects_.remove(id);
     objectRecords_.edit(indexOf(id)) = {};
     trees_.setInstance(id, bvh::Placement::Absent);
@@ -174,7 +173,6 @@ void Geometry::touch(ObjectId id) {
     if (entry.dirty) return;
     dirtyObjects_.push_back(id);
     entry.dirty = true;
-    ++dirtyCount_;
 }
 
 void Geometry::noteChange(const Object& object) {

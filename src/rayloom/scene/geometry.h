@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "rayloom/bvh/trees.h"
 #include "rayloom/scene/links.h"
 #include "rayloom/scene/materials.h"
@@ -214,11 +216,12 @@ private:
     std::vector<MeshId> newMeshes_;
     /// It may also have some that are gone, or twice.
     std::vector<ObjectId> dirtyObjects_;
-    uint32_t dirtyCount_ = 0;
-    /// Those with new points, while the origin is not zero.
+    /// Those with new points, while there is a `reach_`.
     std::vector<MeshId> deformed_;
-    /// While the origin is not zero, it holds every object.
-    Box reach_ = Box::empty();
+    /// Holds every object. A scene that is known to be near zero has none.
+    std::optional<Box> reach_;
+    /// The objects that last settled where the origin is.
+    std::vector<ObjectId> outermost_;
     bool originIsPinned_ = false;
     /// By object id, for those that a batch has moved.
     Buffer<AffineD> movedTransforms_;

@@ -4,6 +4,25 @@
 #include "rayloom/scene/precision.h"
 
 namespace rayloom {
+namespace {
+
+/// The box around some objects, and the object at each of its faces.
+struct Outline {
+    Box box = Box::empty();
+    std::array<ObjectId, 6> outermost;
+
+    Outline() { outermost.fill(ObjectId::None); }
+    float size() const { return maxComponent(box.extent()); }
+    void add(ObjectId id, const Box& bounds) {
+        for (int axis = 0; axis < 3; ++axis) {
+            if (bounds.lo[axis] < box.lo[axis]) outermost[axis] = id;
+            if (bounds.hi[axis] > box.hi[axis]) outermost[3 + axis] = id;
+        }
+        box.grow(bounds);
+    }
+};
+
+}  // namespace
 
 bool Geometry::isPresent(const Object& object) const {
     return mesh(object.mesh).triangleCount() > 0 && isInvertible(object.transform);
@@ -45,30 +64,44 @@ void Geometry::pinOrigin() {
 
 void Geometry::moveOrigin(Vec3 to) {
     if (to == origin()) return;
+    // Trees in world space were rounded around the old origin.
+    meshes_.forEach([&](MeshId id, const MeshEntry& entry) {
+        if (entry.owner == ObjectId::None) return;
+        if (objects_.contains(entry.owner) && !objects_[entry.owner].dirty) newMeshes_.push_back(id);
+        unbake(id);
+    });
     trees_.setOrigin(to);
     objects_.forEach([&](ObjectId id, const ObjectEntry&) { touch(id); });
     changes_.add({.any = true, .emitters = true});
 }
 
+// It looks at all objects only when the outermost ones have drawn in, and at none after those that show the scene to
+// be near zero, which in most scenes the first few do.
 void Geometry::chooseOrigin() {
-    constexpr float kFar = 16;
+    constexpr float kFar = 4;
     const std::vector<MeshId> deformed = std::exchange(deformed_, {});
     if (originIsPinned_) return;
-    const bool allAreEdited = dirtyCount_ == objects_.size();
-    if (!allAreEdited && origin() == Vec3{}) return;
-    if (allAreEdited) reach_ = Box::empty();
 
-    // Returns false once they reach near to zero, which in most scenes the first few do.
-    const auto include = [&](std::span<const ObjectId> ids) {
-        return std::ranges::none_of(ids, [&](ObjectId id) {
-            if (objects_.contains(id) && isPresent(object(id)))
-                reach_.grow(transformBox(object(id).transform.as<float>(), meshes_[object(id).mesh].bounds));
-            return !reach_.isEmpty() && maxComponent(reach_.magnitude()) < kFar / 2 * maxComponent(reach_.extent());
-        });
+    Outline outline;
+    const auto showsNear = [&](ObjectId id) {
+        if (!objects_.contains(id) || !isPresent(object(id))) return false;
+        outline.add(id, transformBox(object(id).transform.as<float>(), meshes_[object(id).mesh].bounds));
+        return !outline.box.isEmpty() && maxComponent(outline.box.magnitude()) < kFar / 2 * outline.size();
     };
-    bool mayBeFar = include(dirtyObjects_);
-    for (const MeshId id : deformed) mayBeFar = mayBeFar && (!meshes_.contains(id) || include(meshes_[id].users));
-    moveOrigin(mayBeFar ? zeroFor(reach_, kFar, origin()) : Vec3{});
+    bool isNear = std::ranges::any_of(outermost_, showsNear);
+    if (!isNear && reach_) {
+        isNear = std::ranges::any_of(dirtyObjects_, showsNear) || std::ranges::any_of(deformed, [&](MeshId id) {
+                     return meshes_.contains(id) && std::ranges::any_of(meshes_[id].users, showsNear);
+                 });
+        reach_->grow(outline.box);
+    }
+    if (!isNear && (!reach_ || 2 * outline.size() < maxComponent(reach_->extent()))) {
+        for (uint32_t index = 0; index < objects_.end() && !isNear; ++index) isNear = showsNear(ObjectId{index});
+        reach_ = outline.box;
+    }
+    outermost_.assign(outline.outermost.begin(), outline.outermost.end());
+    if (isNear) reach_.reset();
+    moveOrigin(reach_ ? zeroFor(*reach_, kFar, origin()) : Vec3{});
 }
 
 // A mesh with one user gets its tree in world space. Until that object moves, rays reach it without a
@@ -131,7 +164,6 @@ void Geometry::placeEdits() {
         }
     }
     dirtyObjects_ = std::vector<ObjectId>();
-    dirtyCount_ = 0;
     objectRecords_.upload();
 }
 
