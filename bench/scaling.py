@@ -44,6 +44,19 @@ def triangles(count: int, _: Path) -> tuple[str, list[str]]:
     return in_groups([square(f"M{x}_{y}", x, y) for x, y in grid(count // (2 * 4**6))]), ["--refine", "6"]
 
 
+def mesh(count: int, _: Path) -> tuple[str, list[str]]:
+    side = math.isqrt(count // (2 * 4**4))
+    firsts = [(side + 1) * x + y for x, y in grid(side**2)]
+    return (
+        f"""def Mesh "M" {{
+int[] faceVertexCounts = {[4] * side**2}
+int[] faceVertexIndices = {[first + step for first in firsts for step in (0, side + 1, side + 2, 1)]}
+point3f[] points = {[(x, y, (x + y) % 2) for x, y in grid((side + 1) ** 2)]}
+}}""",
+        ["--refine", "4"],
+    )
+
+
 def prims(count: int, _: Path) -> tuple[str, list[str]]:
     return in_groups([square(f"M{x}_{y}", x, y) for x, y in grid(count)]), []
 
@@ -114,6 +127,7 @@ uniform token[] xformOpOrder = ["xformOp:translate"]"""
 
 CASES: dict[str, tuple[Case, int]] = {
     "triangles": (triangles, 15_000_000),
+    "mesh": (mesh, 15_000_000),
     "prims": (prims, 100_000),
     "instances": (instances, 10_000_000),
     "textures": (textures, 2000),

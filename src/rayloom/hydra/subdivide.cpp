@@ -1,6 +1,7 @@
 #include <opensubdiv/far/primvarRefiner.h>
 #include <pxr/imaging/pxOsd/refinerFactory.h>
 #include <pxr/imaging/pxOsd/tokens.h>
+#include <tbb/parallel_invoke.h>
 
 #include "rayloom/hydra/polygons.h"
 
@@ -54,6 +55,52 @@ Primvar refinePrimvar(const Far::TopologyRefiner& refiner, const Primvar& coarse
     return fine;
 }
 
+std::vector<Primvar> refinePrimvars(const Far::TopologyRefiner& refiner, const std::vector<Primvar>& coarse) {
+    std::vector<Primvar> fine;
+    int channel = 0;
+    for (const Primvar& primvar : coarse) {
+        const bool perFace =
+            primvar.interpolation == HdInterpolationConstant || primvar.interpolation == HdInterpolationUniform;
+        fine.push_back(perFace ? primvar : refinePrimvar(refiner, primvar, channel));
+        channel += primvar.interpolation == HdInterpolationFaceVarying ? 1 : 0;
+    }
+    return fine;
+}
+
+std::vector<Vec3> refinePoints(const Far::TopologyRefiner& refiner, std::span<const Vec3> coarse) {
+    std::vector<Blend> values(coarse.size());
+    std::ranges::transform(coarse, values.begin(), [](Vec3 point) { return Blend{{point.x, point.y, point.z}}; });
+    values = refine(refiner, std::move(values), HdInterpolationVertex, 0);
+    std::vector<Vec3> fine(values.size());
+    std::ranges::transform(values, fine.begin(),
+                           [](const Blend& point) { return Vec3{point.at[0], point.at[1], point.at[2]}; });
+    return fine;
+}
+
+std::vector<TriangleSource> refineSources(const Far::TopologyRefiner& refiner, std::vector<TriangleSource> sources) {
+    for (int face = 0; face < refiner.GetLevel(0).GetNumFaces(); ++face) {
+        if (refiner.GetLevel(0).IsFaceHole(face)) sources[face].face = kNone;
+    }
+    for (int level = 1; level <= refiner.GetMaxLevel(); ++level) {
+        std::vector<TriangleSource> children(refiner.GetLevel(level).GetNumFaces());
+        Far::PrimvarRefiner(refiner).InterpolateFaceUniform(level, sources, children);
+        sources = std::move(children);
+    }
+    return sources;
+}
+
+void copyFaces(const Far::TopologyLevel& level, Polygons& to) {
+    to.sizes.resize(level.GetNumFaces());
+    to.corners.resize(level.GetNumFaceVertices());
+    int* size = to.sizes.data();
+    int* corner = to.corners.data();
+    for (int face = 0; face < level.GetNumFaces(); ++face) {
+        const Far::ConstIndexArray points = level.GetFaceVertices(face);
+        *size++ = points.size();
+        corner = std::copy(points.begin(), points.end(), corner);
+    }
+}
+
 }  // namespace
 
 Polygons subdivide(const Polygons& coarse, const PxOsdMeshTopology& topology, int levels) {
@@ -77,33 +124,11 @@ Polygons subdivide(const Polygons& coarse, const PxOsdMeshTopology& topology, in
     if (!refiner) throw Error("OpenSubdiv does not accept its topology");
     refiner->RefineUniform(Far::TopologyRefiner::UniformOptions(levels));
 
-    Polygons fine{.sources = coarse.sources};
-    for (int face = 0; face < refiner->GetLevel(0).GetNumFaces(); ++face) {
-        if (refiner->GetLevel(0).IsFaceHole(face)) fine.sources[face].face = kNone;
-    }
-    for (int level = 1; level <= levels; ++level) {
-        std::vector<TriangleSource> children(refiner->GetLevel(level).GetNumFaces());
-        Far::PrimvarRefiner(*refiner).InterpolateFaceUniform(level, fine.sources, children);
-        fine.sources = std::move(children);
-    }
-    const Far::TopologyLevel& last = refiner->GetLevel(levels);
-    for (int face = 0; face < last.GetNumFaces(); ++face) {
-        fine.sizes.push_back(last.GetFaceVertices(face).size());
-        for (const int point : last.GetFaceVertices(face)) fine.corners.push_back(point);
-    }
-
-    std::vector<Blend> points;
-    points.reserve(coarse.points.size());
-    for (const Vec3 point : coarse.points) points.push_back({{point.x, point.y, point.z}});
-    for (const Blend& point : refine(*refiner, std::move(points), HdInterpolationVertex, 0))
-        fine.points.push_back({point.at[0], point.at[1], point.at[2]});
-    int channel = 0;
-    for (const Primvar& primvar : coarse.primvars) {
-        const bool perFace =
-            primvar.interpolation == HdInterpolationConstant || primvar.interpolation == HdInterpolationUniform;
-        fine.primvars.push_back(perFace ? primvar : refinePrimvar(*refiner, primvar, channel));
-        channel += primvar.interpolation == HdInterpolationFaceVarying ? 1 : 0;
-    }
+    Polygons fine;
+    tbb::parallel_invoke([&] { fine.sources = refineSources(*refiner, coarse.sources); },
+                         [&] { fine.points = refinePoints(*refiner, coarse.points); },
+                         [&] { fine.primvars = refinePrimvars(*refiner, coarse.primvars); },
+                         [&] { copyFaces(refiner->GetLevel(levels), fine); });
     return fine;
 }
 

@@ -55,10 +55,11 @@ void traceTogether(Device& device, const PathTracer& tracer, Restir* restir, Pix
 
 void traceWave(Device& device, const PathTracer& tracer, Restir* restir, PixelSum* pixels, Tally* tally) {
     if (device.isCuda() || restir != nullptr) return traceTogether(device, tracer, restir, pixels, tally);
-    // Each core takes a few pixels at a time to their paths' ends. So many paths fit its cache.
-    constexpr uint32_t kPaths = 2048;
+    // Each core takes a few pixels at a time to their paths' ends: as many as fit its cache, or fewer if that would
+    // leave other cores idle.
     const Wave& whole = tracer.wave;
-    const uint32_t pixelsEach = max(1U, kPaths / whole.sampleCount);
+    const uint32_t paths = clamp(whole.size() / (4 * cpu::coreCount()), 64U, 2048U);
+    const uint32_t pixelsEach = max(1U, paths / whole.sampleCount);
     cpu::forEachApart(divideUp(whole.pixelCount, pixelsEach), [&](uint32_t index) {
         PathTracer part = tracer;
         part.wave.firstPixel += index * pixelsEach;
