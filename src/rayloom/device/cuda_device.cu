@@ -61,7 +61,7 @@ public:
     void copy(void* to, const void* from, size_t bytes) override {
         if (bytes == 0) return;
         const Queue queue(*this);
-        const bool isLarge = bytes >= cuda::Staging::kPartBytes;
+        const bool isLarge = bytes >= cuda::Staging::kLeastBytes;
         const bool downloads = isLarge && isPageable(to);
         if (downloads == (isLarge && isPageable(from)))
             return check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, queue.stream), "copying memory");

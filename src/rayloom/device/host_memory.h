@@ -20,8 +20,16 @@ template <class T> struct HostAllocator {
     HostAllocator() = default;
     template <class Other> explicit HostAllocator(const HostAllocator<Other>& /*other*/) {}
 
-    T* allocate(size_t count) { return static_cast<T*>(allocateOnHost(count * sizeof(T))); }
-    void deallocate(T* memory, size_t /*count*/) { std::free(memory); }
+    /// Less is left to the heap, which hands the same memory out again frame after frame.
+    static bool isLarge(size_t count) { return count * sizeof(T) >= 4 * kHugePage; }
+
+    T* allocate(size_t count) {
+        return isLarge(count) ? static_cast<T*>(allocateOnHost(count * sizeof(T)))
+                              : std::allocator<T>().allocate(count);
+    }
+    void deallocate(T* memory, size_t count) {
+        isLarge(count) ? std::free(memory) : std::allocator<T>().deallocate(memory, count);
+    }
     void construct(std::byte* /*place*/) {}
     bool operator==(const HostAllocator&) const = default;
 };

@@ -11,7 +11,7 @@ namespace rayloom::cuda {
 class Staging {
 public:
     /// Smaller copies are left to CUDA.
-    static constexpr size_t kPartBytes = size_t{8} << 20;
+    static constexpr size_t kLeastBytes = size_t{3} << 20;
 
     Staging() {
         for (Slot& slot : slots_) {
@@ -49,6 +49,7 @@ public:
     }
 
 private:
+    static constexpr size_t kPartBytes = size_t{8} << 20;
     static constexpr const char* kAction = "copying memory";
 
     struct Slot {
