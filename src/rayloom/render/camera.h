@@ -46,7 +46,9 @@ struct Camera {
     AffineD pose() const { return toWorld.as<double>().relativeTo(-remainder); }
     void setPose(const AffineD& exact) {
         toWorld = exact.as<float>();
-        remainder = exact.relativeTo(toWorld.origin()).origin().as<float>();
+        // Or GCC 12's vectorizer takes the way to floats and back for no change.
+        const volatile Vec3 rounded = toWorld.origin();
+        remainder = exact.relativeTo({rounded.x, rounded.y, rounded.z}).origin().as<float>();
     }
 
     /// A pinhole camera with +Y as up. `fieldOfView` is vertical and in degrees; `aspect` is width over height.
