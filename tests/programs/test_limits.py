@@ -4,9 +4,11 @@ import os
 import resource
 import signal
 import struct
+import zipfile
 import zlib
 
 import pytest
+from pxr import Sdf
 from test_bad_files import TEXTURED
 
 RENDER = ("rayloom", "render", "scene.usda", "-o", "out.png", "--device", "cpu", "--size", "8x8", "--spp", 1)
@@ -45,8 +47,9 @@ def grey_png(side, rows):
     return b"\x89PNG\r\n\x1a\n" + header + texels + chunk(b"IEND", b"")
 
 
+TOO_DEEP = 'def "A" {\n' * 100_000 + "}\n" * 100_000
 PAST_A_LIMIT = {
-    "brackets nest more than 2000": ('def "A" {\n' * 100_000 + "}\n" * 100_000, ()),
+    "scene.usda': its brackets nest more than 2000": (TOO_DEEP, ()),
     "/A: prims nest more than 1000": ('def "A" {\n' * 1500 + "}\n" * 1500, ()),
     "/A: point instancers nest more than 64": (instancers("A", 1, 400), ()),
     "/A/P/P/P: it is left out: it has 1000000000 instances": (instancers("A", 1000, 3), ("--strict",)),
@@ -62,6 +65,45 @@ def test_what_is_past_a_limit_is_refused_before_it_is_made(run, scene, tmp_path,
     scene.write_text("#usda 1.0\n" + text)
     (tmp_path / "huge.png").write_bytes(grey_png(40_000, 1))
     assert cause in run(*RENDER, *options, status=1, preexec_fn=capped()).stderr
+
+
+ARCS = {
+    "sublayer": "(subLayers = [@FILE@ (offset = 1)])",
+    "reference": 'def "R" (references = @FILE@</A>) {}',
+    "payload": 'def "R" (prepend payload = @@@./FILE@@@</A>) {}',
+    "variant": """def "R" (variantSets = "v"; variants = {string v = "a"}) {
+        variantSet "v" = { "a" (references = @FILE@</A>) {} }
+    }""",
+}
+
+
+@pytest.mark.parametrize("between", ["usda", "usdc"])
+@pytest.mark.parametrize("arc", ARCS)
+def test_brackets_are_limited_in_the_files_that_a_stage_leads_to(run, scene, tmp_path, arc, between):
+    (tmp_path / "très deep.usd").write_text("#usda 1.0\n" + TOO_DEEP)
+    layer = Sdf.Layer.CreateAnonymous()
+    layer.ImportFromString("#usda 1.0\n" + ARCS[arc].replace("FILE", "../très deep.usd"))
+    layer.Export(str(tmp_path / "parts" / f"between.{between}"))
+    scene.write_text(f"#usda 1.0\n(subLayers = [@parts/between.{between}@])")
+    assert "très deep.usd': its brackets nest more than 2000" in run(*RENDER, status=1, preexec_fn=capped()).stderr
+
+
+@pytest.mark.parametrize("asset", ["deep.usdz", "deep.usdz[a.usda]"])
+def test_brackets_are_limited_in_a_package(run, scene, tmp_path, asset):
+    with zipfile.ZipFile(tmp_path / "deep.usdz", "w") as package:
+        package.writestr("a.usda", "#usda 1.0\n" + TOO_DEEP)
+    scene.write_text("#usda 1.0\n" + ARCS["reference"].replace("FILE", asset))
+    assert "deep.usdz[a.usda]': its brackets nest" in run(*RENDER, status=1, preexec_fn=capped()).stderr
+
+
+def test_damage_and_cycles_in_a_variant_that_is_not_chosen_go_unmentioned(run, scene, tmp_path):
+    (tmp_path / "cut.usdc").write_bytes(b"PXR-USDC")
+    (tmp_path / "cut.usdz").write_bytes(b"PK\3\4")
+    (tmp_path / "loop").symlink_to(".")
+    unused = "[@cut.usdc@, @cut.usdz@, @gone.usda@, @bare@, @loop/scene.usda@, @loop/loop/scene.usda@]"
+    before = run(*RENDER).stderr
+    scene.write_text(scene.read_text() + ARCS["variant"].replace('v = "a"', 'v = "b"').replace("@FILE@</A>", unused))
+    assert run(*RENDER, "--strict", preexec_fn=capped()).stderr == before
 
 
 def test_brackets_in_text_and_comments_do_not_count(run, scene):

@@ -4,8 +4,7 @@
 
 #include <fstream>
 
-#include "rayloom/hydra/nesting.h"
-#include "rayloom/hydra/problems.h"
+#include "rayloom/hydra/brackets.h"
 
 namespace rayloom::hydra {
 
@@ -14,7 +13,7 @@ UsdStageRefPtr openStage(const std::filesystem::path& file, Diagnostics& diagnos
     if (!std::ifstream(file)) throw fail(std::generic_category().message(errno));
     if (std::filesystem::is_directory(file)) throw fail("it is a folder");
     if (!UsdStage::IsSupportedFile(file.string())) throw fail("its name does not end in .usd, .usda, .usdc or .usdz");
-    if (const auto fault = faultIn([&] { checkBrackets(file); })) throw fail(*fault);
+    const SdfLayerRefPtrVector held = checkBrackets(file);
     const UsdStageRefPtr stage = UsdStage::Open(file.string());
     if (stage) {
         // USD shares layers within a process, and the files of those that were open already may have changed since.
