@@ -3,7 +3,7 @@
 
 #include "engine.h"
 #include "peer_geometry.h"
-#include "rayloom/device/stopwatch.h"
+#include "rayloom/util/stopwatch.h"
 
 namespace rayloom::bench {
 namespace {

@@ -1,6 +1,6 @@
 #include "night_scenes.h"
 
-#include "rayloom/scene/shapes.h"
+#include "rayloom/scene/geometry/shapes.h"
 #include "shapes.h"
 
 namespace rayloom::bench {
@@ -14,10 +14,10 @@ public:
           cube_(scene.geometry().addMesh(makeCube())),
           ball_(scene.geometry().addMesh(makeSphere(3))) {}
 
-    AppearanceId look(const SurfaceInputs& inputs) {
-        return scene_.materials().addAppearance({.materials = {scene_.materials().add({inputs})}});
+    BindingId look(const SurfaceInputs& inputs) {
+        return scene_.materials().addBinding({.materials = {scene_.materials().add({inputs})}});
     }
-    AppearanceId paint(float roughness) {
+    BindingId paint(float roughness) {
         return look({.diffuse = tint(0.5F) * random.between(0.3F, 0.7F), .roughness = roughness});
     }
     /// `depth` is how far from white it can be.
@@ -25,10 +25,8 @@ public:
         return {random.between(1 - depth, 1), random.between(1 - depth, 1), random.between(1 - depth, 1)};
     }
 
-    void box(Vec3 center, Vec3 size, AppearanceId appearance) { place(cube_, center, size, appearance); }
-    void ball(Vec3 center, float radius, AppearanceId appearance) {
-        place(ball_, center, Vec3::all(radius), appearance);
-    }
+    void box(Vec3 center, Vec3 size, BindingId appearance) { place(cube_, center, size, appearance); }
+    void ball(Vec3 center, float radius, BindingId appearance) { place(ball_, center, Vec3::all(radius), appearance); }
 
     /// Does nothing once there are enough.
     void light(Light light, Vec3 position, Vec3 facing = {0, -1, 0}) {
@@ -51,7 +49,7 @@ private:
         return mesh;
     }
 
-    void place(MeshId mesh, Vec3 center, Vec3 size, AppearanceId appearance) {
+    void place(MeshId mesh, Vec3 center, Vec3 size, BindingId appearance) {
         scene_.geometry().addObject(
             {mesh, (Affine::translating(center) * Affine::scaling(size)).as<double>(), appearance});
     }
@@ -73,8 +71,8 @@ void addHouse(Builder& builder, float side, float z) {
     const float front = kHalfStreet + random.between(0, 1.5F);
     const Vec3 outward{-side, 0, 0};
     const auto at = [&](float out, float y, float along) { return Vec3{side * (front - out), y, z + along}; };
-    const AppearanceId wall = builder.paint(0.9F);
-    const AppearanceId pane = builder.look({.diffuse = Vec3::all(0.02F), .roughness = 0.3F});
+    const BindingId wall = builder.paint(0.9F);
+    const BindingId pane = builder.look({.diffuse = Vec3::all(0.02F), .roughness = 0.3F});
     builder.box(at(-6, height / 2, 0), {12, height, kFrontage}, wall);
     for (int floor = 0; floor < floors; ++floor) {
         const float y = 5.5F + 3 * static_cast<float>(floor);
@@ -99,7 +97,7 @@ void addHouse(Builder& builder, float side, float z) {
 
 void addKerbside(Builder& builder, float side, float z) {
     Random& random = builder.random;
-    const AppearanceId iron = builder.look({.diffuse = Vec3::all(0.3F), .metallic = 1});
+    const BindingId iron = builder.look({.diffuse = Vec3::all(0.3F), .metallic = 1});
     builder.box({side * 5.5F, 3, z}, {0.12F, 6, 0.12F}, iron);
     builder.box({side * 5, 6, z}, {1.2F, 0.1F, 0.45F}, iron);
     builder.light({.kind = LightKind::Disk,
@@ -108,12 +106,12 @@ void addKerbside(Builder& builder, float side, float z) {
                    .shaping = {.coneAngle = 65, .coneSoftness = 0.4F}},
                   {side * 4.7F, 5.93F, z});
 
-    const AppearanceId leaves = builder.look({.diffuse = {0.15F, 0.35F, 0.1F}, .roughness = 0.7F});
+    const BindingId leaves = builder.look({.diffuse = {0.15F, 0.35F, 0.1F}, .roughness = 0.7F});
     builder.box({side * 6, 1.75F, z + 6}, {0.25F, 3.5F, 0.25F}, builder.paint(1));
     for (int clump = 0; clump < 40; ++clump)
         builder.ball(Vec3{side * 6, 4.3F, z + 6} + random.direction() * random.between(0.3F, 1.3F), 0.3F, leaves);
 
-    const AppearanceId car = builder.paint(0.35F);
+    const BindingId car = builder.paint(0.35F);
     const float parked = z + random.between(-3, 3);
     builder.box({side * 4, 0.6F, parked}, {1.7F, 0.7F, 4.2F}, car);
     builder.box({side * 4, 1.2F, parked}, {1.5F, 0.5F, 2.2F}, car);
@@ -132,8 +130,8 @@ void addStringOfBulbs(Builder& builder, float z) {
 
 void makeStreet(Subject& subject, size_t lights) {
     Builder builder(*subject.scene, lights);
-    const AppearanceId road = builder.look({.diffuse = Vec3::all(0.12F), .roughness = 0.45F});
-    const AppearanceId pavement = builder.look({.diffuse = Vec3::all(0.35F), .roughness = 0.8F});
+    const BindingId road = builder.look({.diffuse = Vec3::all(0.12F), .roughness = 0.45F});
+    const BindingId pavement = builder.look({.diffuse = Vec3::all(0.35F), .roughness = 0.8F});
     for (int block = -1; builder.needsLights(); ++block) {
         const float z = -kFrontage * static_cast<float>(block);
         builder.box({0, -0.5F, z}, {10, 1, kFrontage}, road);

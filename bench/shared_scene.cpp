@@ -140,7 +140,7 @@ void SharedScene::addTo(SceneStore& scene) const {
     const auto add = [&](const Mesh& mesh, const SurfaceInputs& inputs) {
         scene.geometry().addObject(
             {.mesh = scene.geometry().addMesh(mesh),
-             .appearance = scene.materials().addAppearance({.materials = {scene.materials().add({inputs})}})});
+             .appearance = scene.materials().addBinding({.materials = {scene.materials().add({inputs})}})});
     };
     for (const Part& part : parts_) {
         const bool glass = part.surface == Surface::Glass;

@@ -93,7 +93,7 @@ void makeCloth(Subject& subject, size_t triangles) {
 }
 
 Subject loadFile(const std::filesystem::path& file, const std::string& device) {
-    const auto stage = std::make_shared<hydra::Stage>(file);
+    const auto stage = std::make_shared<usd::Stage>(file);
     stage->options().device = device;
     stage->setView({});
     stage->render(std::array{Aov::Depth});

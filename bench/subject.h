@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "rayloom/hydra/stage.h"
+#include "rayloom/usd/stage/stage.h"
 
 namespace rayloom::bench {
 

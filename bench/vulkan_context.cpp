@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "rayloom/device/error.h"
+#include "rayloom/util/error.h"
 
 namespace rayloom::bench {
 namespace {

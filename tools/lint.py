@@ -16,8 +16,15 @@ CHECKOUT = Path(__file__).resolve().parent.parent
 BUILD = CHECKOUT / "build/dev"
 CUDA = Path(sys.prefix) / "targets/x86_64-linux"
 
-# The folders of src/rayloom. Each may include only itself and those before it.
-LAYERS = ["math", "device", "bvh", "scene", "render", "api", "hydra", "job", "cli", "python"]
+# The folders of src/rayloom. Each may include only itself and those before it. One that is not listed counts as the
+# nearest folder above it that is.
+LAYERS = [
+    *("util", "math", "device", "bvh", "scene", "shading", "sensor", "film", "render", "api"),
+    *("usd", "usd/assets", "usd/tessellate", "usd/reader", "usd/delegate", "usd/stage"),
+    *("job", "cli", "python"),
+]
+MOST_FILES = 32
+CODE = (".h", ".cpp", ".cu", ".cuh")
 
 Command = Sequence[str | Path]
 
@@ -34,14 +41,26 @@ def passes(command: Command) -> bool:
     return result.returncode == 0
 
 
+def rank_of(folder: Path) -> int:
+    return next(LAYERS.index(str(each)) for each in (folder, *folder.parents) if str(each) in LAYERS)
+
+
 def keeps_to_layers() -> bool:
-    """Also checks that only `hydra` sees OpenUSD."""
+    """Also checks that only `usd` sees OpenUSD, and that no folder is crowded."""
     faults = []
-    for rank, layer in enumerate(LAYERS):
-        for file in (CHECKOUT / "src/rayloom" / layer).glob("*.[hc]*"):
-            for folder in re.findall(r'#include [<"](?:rayloom/(?=\w+/))?(\w+)/', file.read_text()):
-                if folder in LAYERS[rank + 1 :] or (folder == "pxr" and layer != "hydra"):
-                    faults.append(f"{file.relative_to(CHECKOUT)}: {layer} may not include {folder}")
+    root = CHECKOUT / "src/rayloom"
+    for folder in sorted({file.parent for file in root.glob("*/**/*.[hc]*") if file.suffix in CODE}):
+        own = folder.relative_to(root)
+        files = [file for file in folder.iterdir() if file.suffix in CODE]
+        if len(files) > MOST_FILES:
+            faults.append(f"{own} has {len(files)} files, and the limit is {MOST_FILES}")
+        for file in files:
+            text = file.read_text()
+            for other in re.findall(r'#include "rayloom/([\w/]+)/', text):
+                if rank_of(Path(other)) > rank_of(own):
+                    faults.append(f"{file.relative_to(CHECKOUT)}: {own} may not include {other}")
+            if "#include <pxr/" in text and own.parts[0] != "usd":
+                faults.append(f"{file.relative_to(CHECKOUT)}: only usd may include OpenUSD")
     print(*faults, sep="\n", end="\n" if faults else "")
     return not faults
 
@@ -52,6 +71,13 @@ def preprocessor_flags(command: str) -> list[str]:
     return [word for word in words if word.startswith(("-I", "-D", "-isystem"))]
 
 
+def unit_of(file: Path) -> str:
+    """Subfolders go with their folder."""
+    top = CHECKOUT / ("src/rayloom" if file.is_relative_to(CHECKOUT / "src") else "")
+    parts = file.parent.relative_to(top).parts
+    return "_".join(parts[:1] if top != CHECKOUT else parts) + ".cpp"
+
+
 def tidy_commands(scratch: Path) -> list[Command]:
     """One for each folder, with its files as one unit: most of clang-tidy's time goes into the headers they share."""
     compiled = json.loads((BUILD / "compile_commands.json").read_text())
@@ -59,7 +85,7 @@ def tidy_commands(scratch: Path) -> list[Command]:
     units: dict[str, list[Path]] = {}
     for file in sources(".cpp", ".cu"):
         if file in flags:
-            units.setdefault("kernels.cu" if file.suffix == ".cu" else f"{file.parent.name}.cpp", []).append(file)
+            units.setdefault("kernels.cu" if file.suffix == ".cu" else unit_of(file), []).append(file)
         else:  # An example, which is a program of its own.
             units[file.name], flags[file] = [file], [f"-I{CHECKOUT}/src"]
 
@@ -85,7 +111,7 @@ def tidy_commands(scratch: Path) -> list[Command]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--fix", action="store_true", help="only format, in place")
-    code = sources(".h", ".cpp", ".cu", ".cuh")
+    code = sources(*CODE)
     if parser.parse_args().fix:
         fixers: list[Command] = [["clang-format", "-i", *code], ["ruff", "format"], ["ruff", "check", "--fix"]]
         return sum(not passes(command) for command in fixers)

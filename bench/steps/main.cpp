@@ -3,9 +3,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "rayloom/device/stopwatch.h"
-#include "rayloom/hydra/stage.h"
 #include "rayloom/usd.h"
+#include "rayloom/usd/stage/stage.h"
+#include "rayloom/util/stopwatch.h"
 
 namespace rayloom {
 namespace {
@@ -15,8 +15,8 @@ using Frame = std::function<void()>;
 /// Gives the `Frame` of a mode.
 using Modes = std::function<Frame(const std::string&)>;
 
-Modes openDelegate(const std::string& file, const std::string& device, hydra::Size size) {
-    auto stage = std::make_shared<hydra::Stage>(file);
+Modes openDelegate(const std::string& file, const std::string& device, usd::Size size) {
+    auto stage = std::make_shared<usd::Stage>(file);
     stage->options().device = device;
     stage->options().samples = 1;
     stage->update();
@@ -30,7 +30,7 @@ Modes openDelegate(const std::string& file, const std::string& device, hydra::Si
     };
 }
 
-Modes openLibrary(const std::string& file, const std::string& device, hydra::Size size) {
+Modes openLibrary(const std::string& file, const std::string& device, usd::Size size) {
     UsdScene scene(file, {.device = device});
     const Camera camera = scene.camera("", size.width, size.height);
     return [=](const std::string& mode) {
@@ -48,7 +48,7 @@ Modes openLibrary(const std::string& file, const std::string& device, hydra::Siz
 
 void run(const std::vector<std::string>& words) {
     if (words.size() != 5) throw Error("usage: rayloom-steps hydra|c++ SCENE DEVICE WIDTH HEIGHT");
-    const hydra::Size size{static_cast<uint32_t>(std::stoul(words[3])), static_cast<uint32_t>(std::stoul(words[4]))};
+    const usd::Size size{static_cast<uint32_t>(std::stoul(words[3])), static_cast<uint32_t>(std::stoul(words[4]))};
     Stopwatch watch;
     const Modes modes = (words[0] == "hydra" ? openDelegate : openLibrary)(words[1], words[2], size);
     nlohmann::json times{{"open", watch.lap()}};

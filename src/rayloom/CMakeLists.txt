@@ -1,8 +1,11 @@
 # The core: everything that does not need OpenUSD.
-file(GLOB core_sources CONFIGURE_DEPENDS device/*.cpp bvh/*.cpp scene/*.cpp render/*.cpp api/*.cpp)
+set(core_folders util device bvh scene shading sensor film render api)
+list(TRANSFORM core_folders APPEND /*.cpp OUTPUT_VARIABLE patterns)
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS ${patterns})
 add_library(rayloom SHARED ${core_sources})
 if(RAYLOOM_CUDA)
-  file(GLOB cuda_sources CONFIGURE_DEPENDS device/*.cu bvh/*.cu scene/*.cu render/*.cu api/*.cu)
+  list(TRANSFORM core_folders APPEND /*.cu OUTPUT_VARIABLE patterns)
+  file(GLOB_RECURSE cuda_sources CONFIGURE_DEPENDS ${patterns})
   target_sources(rayloom PRIVATE ${cuda_sources})
   # Shading can spare the last two bits of a quotient or a root, and most of its instructions go to them.
   set_source_files_properties(render/shade_kernels.cu render/restir_kernels.cu
@@ -26,14 +29,14 @@ target_compile_options(rayloom_trace INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-msse4.
 # rayloom.h and trace.h, with all that they include.
 set(headers rayloom.h trace.h api/array.h api/box_tree.h api/on_device.h api/renderer.h api/scene.h
             bvh/box_test.h bvh/build_options.h bvh/crossings.h bvh/hit_search.h bvh/instance.h bvh/node.h bvh/ray.h
-            bvh/stack.h bvh/traversal.h bvh/triangle_pair.h bvh/walk.h device/device_info.h device/error.h
+            bvh/stack.h bvh/traversal.h bvh/triangle_pair.h bvh/walk.h device/device_info.h util/error.h
             math/affine.h math/box.h math/range.h math/sampling.h math/scalar.h math/vector.h
-            render/aov.h render/camera.h render/distortion.h render/settings.h scene/ids.h scene/light.h)
+            render/aov.h render/camera.h render/distortion.h render/settings.h scene/ids.h scene/light/light.h)
 target_sources(rayloom INTERFACE FILE_SET HEADERS BASE_DIRS .. FILES ${headers})
 install(TARGETS rayloom rayloom_trace EXPORT rayloom LIBRARY DESTINATION lib COMPONENT programs FILE_SET HEADERS COMPONENT headers)
 
 if(RAYLOOM_USD)
-  add_subdirectory(hydra)
+  add_subdirectory(usd)
 endif()
 if(RAYLOOM_CLI)
   add_subdirectory(job)

@@ -4,4 +4,4 @@
 #include "rayloom/api/box_tree.h"
 #include "rayloom/api/renderer.h"
 #include "rayloom/api/scene.h"
-#include "rayloom/device/error.h"
+#include "rayloom/util/error.h"

@@ -7,7 +7,7 @@
 
 namespace rayloom {
 
-namespace hydra {
+namespace usd {
 class Stage;
 }
 
@@ -47,9 +47,9 @@ public:
     std::vector<std::string> takeWarnings();
 
 private:
-    explicit UsdScene(std::shared_ptr<hydra::Stage> stage);
+    explicit UsdScene(std::shared_ptr<usd::Stage> stage);
 
-    std::shared_ptr<hydra::Stage> stage_;
+    std::shared_ptr<usd::Stage> stage_;
 };
 
 }  // namespace rayloom

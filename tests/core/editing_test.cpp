@@ -74,7 +74,7 @@ TEST_P(Editing, EditsOfObjectsTouchOnlyTheTopLevel) {
     EXPECT_EQ(workFor([&] { geometry().setObject(second, {terrain}); }), (Work{0, 0, 0, 1}));
     EXPECT_TRUE(matchesBruteForce(scene(), randomRays(random, 1000, 1)));
     EXPECT_EQ(workFor([&] { geometry().removeObject(second); }), (Work{0, 0, 1, 0}));
-    EXPECT_EQ(workFor([&] { scene().materials().addAppearance({.materials = {scene().materials().add({})}}); }),
+    EXPECT_EQ(workFor([&] { scene().materials().addBinding({.materials = {scene().materials().add({})}}); }),
               (Work{0, 0, 0, 0}));
 }
 
@@ -155,10 +155,10 @@ TEST_P(Editing, ABadEditThrowsAndChangesNothing) {
     EXPECT_THROW(geometry().setMesh(mesh, {.points = {{0, 0, 0}}, .triangles = {{0, 0, 1}}}), Error);
     EXPECT_THROW(geometry().addMesh({.points = {{0, 0, 0}}, .indexed = false}), Error);
     EXPECT_THROW(geometry().setPoints(mesh, {}), Error);
-    EXPECT_THROW(geometry().setAttributes(mesh, std::array{Attribute{"st", Rate::Point, 2, {0, 0}}}), Error);
+    EXPECT_THROW(geometry().setAttributes(mesh, std::array{Attribute{"st", Interpolation::Point, 2, {0, 0}}}), Error);
     EXPECT_THROW(geometry().removeMesh(mesh), Error);
     EXPECT_THROW(geometry().addObject({MeshId{9}}), Error);
-    EXPECT_THROW(geometry().setObject(object, {mesh, AffineD::identity(), AppearanceId{9}}), Error);
+    EXPECT_THROW(geometry().setObject(object, {mesh, AffineD::identity(), BindingId{9}}), Error);
     EXPECT_THROW(geometry().removeObject(ObjectId{9}), Error);
 
     EXPECT_EQ(intersect(scene(), std::array{Ray{{0, 0, 1}, 0, {0, 0, -1}}}).front().object, object);

@@ -1,5 +1,5 @@
 // Pictures against closed forms.
-#include "rayloom/scene/shapes.h"
+#include "rayloom/scene/geometry/shapes.h"
 #include "support/pictures.h"
 
 namespace rayloom::test {
@@ -193,7 +193,7 @@ TEST_P(Rendering, ATexturedGlowLightsByItsMeanThoughLittleOfItIsLit) {
     Material material{{.diffuse = {}, .ior = 1}};
     material.setMap(Input::Emissive, {.texture = addTexture(64, 1, texels)});
     Mesh square = makeSquare();
-    square.attributes.push_back({"st", Rate::Point, 2, {0, 0, 1, 0, 1, 1, 0, 1}});
+    square.attributes.push_back({"st", Interpolation::Point, 2, {0, 0, 1, 0, 1, 1, 0, 1}});
     addObject(scene(), square, AffineD::translating({0, 0, 20}), look(material));
     EXPECT_NEAR(irradiance() / rectIrradiance(1, 1, 20), 1, 0.1);
 }
@@ -313,7 +313,7 @@ TEST_P(Rendering, MipLevelsKeepATexturesMean) {
     material.setMap(Input::Diffuse,
                     {.texture = addTexture(301, 301, checks), .wrapS = Wrap::Black, .wrapT = Wrap::Black});
     Mesh square = makeSquare();
-    square.attributes.push_back({"st", Rate::Point, 2, {0, 0, 1, 0, 1, 1, 0, 1}});
+    square.attributes.push_back({"st", Interpolation::Point, 2, {0, 0, 1, 0, 1, 1, 0, 1}});
     addObject(scene(), square, AffineD::identity(), look(material));
     scene().lights().add({.kind = LightKind::Distant, .emission = Vec3::all(kPi), .angle = 0});
     // With one sample a pixel, only a filtered level can be this even.

@@ -1,7 +1,7 @@
 // ReSTIR against the path tracer, and what becomes of its history.
 #include <numeric>
 
-#include "rayloom/scene/shapes.h"
+#include "rayloom/scene/geometry/shapes.h"
 #include "support/pictures.h"
 
 namespace rayloom::test {
@@ -127,7 +127,7 @@ protected:
     RenderSettings restir{.width = kSide, .height = kSide, .bounces = 1, .mode = RenderMode::Restir};
     uint32_t seed = 0;
     ObjectId bar{};
-    AppearanceId glow{};
+    BindingId glow{};
 };
 ON_EACH_DEVICE(Resampling);
 
@@ -197,7 +197,7 @@ TEST_P(Resampling, TheVeryFrameInWhichLightsMoveAppearAndVanishHasTheRightMean) 
 
 TEST_P(Resampling, HistoryIsRefusedAcrossObjectsThatShareAMaterialAndKeptAcrossAChangeOfMaterial) {
     scene().lights().addEnvironment({});
-    const AppearanceId shared = look({kWhiteLambert});
+    const BindingId shared = look({kWhiteLambert});
     // So close that their depths match, as their normals do.
     const ObjectId back = addObject(scene(), makeSquare(9), AffineD::identity(), shared);
     const ObjectId front = addObject(scene(), makeSquare(), AffineD::translating({-1.5, 0, 0.001}), shared);

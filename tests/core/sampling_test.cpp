@@ -155,8 +155,9 @@ TEST_F(Sampling, PlainAndTexturedDomesMatchTheirDensities) {
     std::vector<float> texels(size_t{16} * 8);
     for (float& texel : texels) texel = square(square(random.between(0, 2)));
     const auto bytes = std::as_bytes(std::span(texels));
-    const TextureId sky = scene.textures().add(
-        "sky", ColorSpace::Linear, [&] { return Image{16, 8, 1, TexelType::Float, {bytes.begin(), bytes.end()}}; });
+    const TextureId sky = scene.textures().add("sky", ColorSpace::Linear, [&] {
+        return TextureImage{16, 8, 1, TexelType::Float, {bytes.begin(), bytes.end()}};
+    });
     const EnvironmentId id = scene.lights().addEnvironment({});
     for (const TextureId texture : {TextureId::None, sky}) {
         scene.lights().setEnvironment(
@@ -170,7 +171,7 @@ TEST_F(Sampling, PlainAndTexturedDomesMatchTheirDensities) {
 
 TEST_F(Sampling, AGlowingTriangleMatchesItsDensity) {
     addObject(scene, {.points = {{-1, -1, 2}, {1.5F, 0, 3}, {0, 1, 1.5F}}, .indexed = false}, AffineD::identity(),
-              scene.materials().addAppearance({.materials = {scene.materials().add({{.emissive = {1, 1, 1}}})}}));
+              scene.materials().addBinding({.materials = {scene.materials().add({{.emissive = {1, 1, 1}}})}}));
     const auto along = [](const FlatScene& flat, Vec3 in) {
         const Hit hit = bvh::traceRay<HitMode::Closest>(flat.trees, {.direction = in}, [](const Hit&) { return true; });
         if (!hit.found()) return Incident{};
@@ -190,8 +191,8 @@ TEST_F(Sampling, LightsArePickedByTheirChancesAndNoneThatReachesAPointIsLeftOut)
                             .shaping = {.coneAngle = i % 5 < 2 ? random.between(5, 170) : 180}});
     }
     scene.lights().addEnvironment({});
-    const AppearanceId glow =
-        scene.materials().addAppearance({.materials = {scene.materials().add({{.emissive = {9, 9, 9}}})}});
+    const BindingId glow =
+        scene.materials().addBinding({.materials = {scene.materials().add({{.emissive = {9, 9, 9}}})}});
     addObject(scene, makeTerrain(random, 12), randomTransform(random, 3), glow);
     scene.commit();
     const FlatScene flat = scene.flat();

@@ -1,5 +1,5 @@
 #include "rayloom/bvh/queries.h"
-#include "rayloom/scene/shapes.h"
+#include "rayloom/scene/geometry/shapes.h"
 #include "support/scenes.h"
 
 namespace rayloom::test {

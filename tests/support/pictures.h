@@ -9,8 +9,8 @@ inline constexpr SurfaceInputs kWhiteLambert{.diffuse = {1, 1, 1}, .ior = 1};
 
 class WithPictures : public WithScene {
 protected:
-    AppearanceId look(const Material& material) {
-        return scene().materials().addAppearance({.materials = {scene().materials().add(material)}});
+    BindingId look(const Material& material) {
+        return scene().materials().addBinding({.materials = {scene().materials().add(material)}});
     }
 
     std::vector<Vec4> picture(const Camera& camera, const RenderSettings& settings, uint32_t samples) {
@@ -25,7 +25,7 @@ protected:
     TextureId addTexture(int32_t width, int32_t height, const std::vector<float>& grey) {
         const auto bytes = std::as_bytes(std::span(grey));
         return scene().textures().add("test", ColorSpace::Linear, [&] {
-            return Image{width, height, 1, TexelType::Float, {bytes.begin(), bytes.end()}};
+            return TextureImage{width, height, 1, TexelType::Float, {bytes.begin(), bytes.end()}};
         });
     }
 };

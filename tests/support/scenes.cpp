@@ -123,7 +123,7 @@ std::vector<Ray> randomRays(Random& random, size_t count, float reach) {
     return rays;
 }
 
-ObjectId addObject(SceneStore& scene, Mesh mesh, const AffineD& transform, AppearanceId appearance) {
+ObjectId addObject(SceneStore& scene, Mesh mesh, const AffineD& transform, BindingId appearance) {
     return scene.geometry().addObject({scene.geometry().addMesh(std::move(mesh)), transform, appearance});
 }
 

@@ -30,9 +30,9 @@ void WithStage::writePng(const std::string& name, uint32_t width, int channels, 
               0);
 }
 
-hydra::Stage& WithStage::open(const std::string& prims, const std::string& metadata) {
+usd::Stage& WithStage::open(const std::string& prims, const std::string& metadata) {
     stage_.reset();
-    stage_ = std::make_unique<hydra::Stage>(write("stage.usda", fmt::format(R"(#usda 1.0
+    stage_ = std::make_unique<usd::Stage>(write("stage.usda", fmt::format(R"(#usda 1.0
 (
 {}
 )
@@ -45,14 +45,14 @@ def Camera "Top" {{
     {}
 }}
 )",
-                                                                            metadata, prims, translate(0, 0, 10))));
+                                                                          metadata, prims, translate(0, 0, 10))));
     stage_->options().device = GetParam();
-    stage_->setView({.size = hydra::Size{kSide, kSide}});
+    stage_->setView({.size = usd::Size{kSide, kSide}});
     stage_->update();
     return *stage_;
 }
 
-const hydra::Picture& WithStage::render(int samples) {
+const usd::Image& WithStage::render(int samples) {
     stage().options().samples = samples;
     return picture = stage().render(std::array{Aov::Color, Aov::Depth, Aov::Normal, Aov::Albedo, Aov::Prim,
                                                Aov::Material, Aov::Instance, Aov::Face});

@@ -5,7 +5,7 @@
 
 #include <fstream>
 
-#include "rayloom/hydra/stage.h"
+#include "rayloom/usd/stage/stage.h"
 #include "support/on_each_device.h"
 
 namespace rayloom::test {
@@ -24,12 +24,12 @@ protected:
     void writePng(const std::string& name, uint32_t width, int channels, const std::vector<uint16_t>& values,
                   int bits = 8) const;
 
-    hydra::Stage& open(const std::string& prims, const std::string& metadata = "");
-    hydra::Stage& stage() { return *stage_; }
+    usd::Stage& open(const std::string& prims, const std::string& metadata = "");
+    usd::Stage& stage() { return *stage_; }
     FlatScene flat() { return stage().scene().flat(); }
 
     /// Renders every output but motion.
-    const hydra::Picture& render(int samples = 1);
+    const usd::Image& render(int samples = 1);
 
     /// The last render's value at a point of the plane z = 0.
     template <class T> T at(Aov aov, float x, float y) const {
@@ -48,10 +48,10 @@ protected:
     ::testing::AssertionResult warnsOnce(const std::vector<std::string>& words);
 
     std::filesystem::path folder;
-    hydra::Picture picture;
+    usd::Image picture;
 
 private:
-    std::unique_ptr<hydra::Stage> stage_;
+    std::unique_ptr<usd::Stage> stage_;
 };
 
 /// A faceted square from -1 to 1, facing +Z, with st from 0 to 1. `body` goes inside the prim.

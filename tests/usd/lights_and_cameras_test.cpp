@@ -211,7 +211,7 @@ TEST_P(UsdCameras, ADataWindowRendersOnlyItsPartInItsPlace) {
 
 TEST_P(UsdCameras, AnOutputAloneEqualsTheSameBesideColour) {
     open(square("A", "color3f[] primvars:displayColor = [(0.2, 0.4, 0.6)]"));
-    const hydra::Picture alone = stage().render(std::array{Aov::Albedo});
+    const usd::Image alone = stage().render(std::array{Aov::Albedo});
     EXPECT_EQ(alone.outputs.at(Aov::Albedo), render(3).outputs.at(Aov::Albedo));
     EXPECT_EQ(albedoAt(0, 0), (Vec3{0.2F, 0.4F, 0.6F}));
 }
@@ -247,12 +247,12 @@ TEST_P(UsdLights, RestirCarriesItsHistoryAcrossFramesWhileTheCameraAndALightMove
                              lamp == 7 ? "" : "uniform bool collection:lightLink:includeRoot = 0\n");
     }
     open(prims + "def Camera \"Dolly\" {\n" + moving("0, 0, 10", "0.5, 0, 10") + "}");
-    stage().setView({"/Dolly", hydra::Size{kSide, kSide}});
+    stage().setView({"/Dolly", usd::Size{kSide, kSide}});
     stage().options().mode = "restir";
     stage().options().samples = 1;
     const auto litShareAt = [&](int frame) {
         stage().setFrame(frame);
-        const hydra::Picture shown = stage().render(std::array{Aov::Color});
+        const usd::Image shown = stage().render(std::array{Aov::Color});
         return static_cast<double>(
                    std::ranges::count_if(shown.get<Vec4>(Aov::Color), [](Vec4 pixel) { return pixel.x > 0; })) /
                (kSide * kSide);

@@ -121,17 +121,17 @@ TEST_P(LiveEdits, AfterEachRandomEditThePictureIsThatOfAFreshLoad) {
     openEditable();
     for (int step = 0; step < 80; ++step) {
         editAtRandom();
-        const hydra::Picture& live = render(8);
-        hydra::Stage fresh(folder / "stage.usda");
+        const usd::Image& live = render(8);
+        usd::Stage fresh(folder / "stage.usda");
         fresh.options() = stage().options();
-        fresh.setView({.size = hydra::Size{kSide, kSide}});
-        const hydra::Picture expected = fresh.render(std::array{Aov::Color, Aov::Depth, Aov::Albedo});
+        fresh.setView({.size = usd::Size{kSide, kSide}});
+        const usd::Image expected = fresh.render(std::array{Aov::Color, Aov::Depth, Aov::Albedo});
 
         size_t differing = 0;
         Vec3 liveSum{};
         Vec3 freshSum{};
         for (size_t i = 0; i < size_t{kSide} * kSide; ++i) {
-            const auto depth = [&](const hydra::Picture& of) { return min(of.get<float>(Aov::Depth)[i], 99.0F); };
+            const auto depth = [&](const usd::Image& of) { return min(of.get<float>(Aov::Depth)[i], 99.0F); };
             differing += std::fabs(depth(live) - depth(expected)) > 1e-3 ||
                                  !isNear(live.get<Vec3>(Aov::Albedo)[i], expected.get<Vec3>(Aov::Albedo)[i], 1e-3)
                              ? 1

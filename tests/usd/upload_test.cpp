@@ -13,9 +13,7 @@ protected:
     template <class T> T read(const T* data) { return read(data, 1).front(); }
     std::vector<ObjectRecord> objects() { return read(flat().geometry.objects.data(), flat().geometry.objects.size()); }
     MeshRecord meshOf(const ObjectRecord& object) { return read(flat().geometry.meshes + indexOf(object.mesh)); }
-    AppearanceRecord lookOf(const ObjectRecord& object) {
-        return read(flat().appearances + indexOf(object.appearance));
-    }
+    BindingRecord lookOf(const ObjectRecord& object) { return read(flat().appearances + indexOf(object.appearance)); }
     MaterialId materialIdOf(const ObjectRecord& object, uint32_t subset = 0) {
         return read(flat().materialIds + lookOf(object).materials.first + subset);
     }

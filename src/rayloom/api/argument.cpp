@@ -21,13 +21,13 @@ std::string describe(const Shape& shape) {
     std::string sizes;
     for (const int64_t size : shape)
         sizes += (sizes.empty() ? "" : ", ") + (size == kAnySize ? "N" : std::to_string(size));
-    return text("({}{})", sizes, shape.size() == 1 ? "," : "");
+    return format("({}{})", sizes, shape.size() == 1 ? "," : "");
 }
 
 Argument::Argument(const char* name, Array array) : name_(name), array_(std::move(array)) {
     if (shape().size() > ArrayReader::kMostAxes || std::ranges::any_of(shape(), [](int64_t size) { return size < 0; }))
-        throw wrongShape(text("at most {} sizes from 0 up", ArrayReader::kMostAxes));
-    if (array_.size() >= kNone) throw wrongShape(text("one of fewer than {} numbers", kNone));
+        throw wrongShape(format("at most {} sizes from 0 up", ArrayReader::kMostAxes));
+    if (array_.size() >= kNone) throw wrongShape(format("one of fewer than {} numbers", kNone));
     if (array_.size() > 0 &&
         (array_.data == nullptr || std::bit_cast<uintptr_t>(array_.data) % bytesOf(array_.type) != 0))
         throw BadArgument("{} has no data, or data that is not aligned", name);

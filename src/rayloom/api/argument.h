@@ -2,7 +2,7 @@
 #pragma once
 
 #include "rayloom/api/array_reader.h"
-#include "rayloom/device/error.h"
+#include "rayloom/util/error.h"
 
 namespace rayloom {
 

@@ -10,14 +10,15 @@ TexelType texelTypeOf(const Argument& argument) {
     return argument.array().type == Scalar::UInt16 ? TexelType::Short : TexelType::Float;
 }
 
-Image readImage(Inputs& inputs, const Argument& argument) {
+TextureImage readImage(Inputs& inputs, const Argument& argument) {
     const Shape& shape = argument.shape();
     const int64_t channels = shape.size() == 3 ? shape[2] : 1;
     if (shape.size() > 3 || channels > 4 || argument.array().size() == 0 ||
-        max(shape[0], shape[1]) > Image::kMostTexelsASide)
-        throw argument.wrongShape(text("(H, W) or (H, W, 1 to 4), with sides of 1 to {}", Image::kMostTexelsASide));
-    Image image{static_cast<int32_t>(shape[1]), static_cast<int32_t>(shape[0]), static_cast<int>(channels),
-                texelTypeOf(argument)};
+        max(shape[0], shape[1]) > TextureImage::kMostTexelsASide)
+        throw argument.wrongShape(
+            format("(H, W) or (H, W, 1 to 4), with sides of 1 to {}", TextureImage::kMostTexelsASide));
+    TextureImage image{static_cast<int32_t>(shape[1]), static_cast<int32_t>(shape[0]), static_cast<int>(channels),
+                       texelTypeOf(argument)};
     const std::vector<float> values = inputs.onHost<float>(argument.withRowsReversed());
     const auto store = [&]<class T>(T) {
         image.texels.resize(values.size() * sizeof(T));
@@ -33,10 +34,10 @@ Image readImage(Inputs& inputs, const Argument& argument) {
 }
 
 /// In place of a file's name, so that equal images share a texture.
-std::string fingerprint(const Image& image) {
+std::string fingerprint(const TextureImage& image) {
     const std::string_view bytes(reinterpret_cast<const char*>(image.texels.data()), image.texels.size());
-    return text("<array {}x{}x{} {} {}>", image.width, image.height, image.channels, bytes.size(),
-                std::hash<std::string_view>()(bytes));
+    return format("<array {}x{}x{} {} {}>", image.width, image.height, image.channels, bytes.size(),
+                  std::hash<std::string_view>()(bytes));
 }
 
 }  // namespace
@@ -55,14 +56,14 @@ std::vector<float> readValues(Inputs& inputs, const Argument& argument, ColorSpa
 Paint::Paint(Device& device, Textures& textures, const Argument& argument, ColorSpace space) : textures_(&textures) {
     Inputs inputs(device);
     if (argument.shape().size() >= 2) {
-        Image image = readImage(inputs, argument);
+        TextureImage image = readImage(inputs, argument);
         if (image.type == TexelType::Float) space = ColorSpace::Linear;
         texture = textures.add(fingerprint(image), space, [&] { return std::move(image); });
         return;
     }
     if (!argument.shape().empty() && !(space == ColorSpace::Srgb && argument.has({3})))
         throw argument.wrongShape(
-            text("that of a number{} or an image", space == ColorSpace::Srgb ? ", a colour" : ""));
+            format("that of a number{} or an image", space == ColorSpace::Srgb ? ", a colour" : ""));
     const std::vector<float> values = readValues(inputs, argument, space);
     constant = {values.front(), values[values.size() / 2], values.back()};
     if (!isFinite(constant)) throw BadArgument("{} is not finite", argument.name());

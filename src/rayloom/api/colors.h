@@ -3,7 +3,7 @@
 #pragma once
 
 #include "rayloom/api/inputs.h"
-#include "rayloom/scene/textures.h"
+#include "rayloom/scene/texture/textures.h"
 
 namespace rayloom {
 

@@ -96,7 +96,7 @@ Buffer<AffineD> Inputs::readTransforms(const Argument& argument, Vec3 zero) cons
                           zero, transforms.data(), firstBad.data()});
     if (const uint32_t bad = firstBad.download().front(); bad != kNone) {
         throw BadArgument("{}{} must be finite, with (0, 0, 0, 1) as the last row; transpose a matrix for row vectors",
-                          axes > 0 ? text("matrix {} of ", bad) : "", argument.name());
+                          axes > 0 ? format("matrix {} of ", bad) : "", argument.name());
     }
     return transforms;
 }

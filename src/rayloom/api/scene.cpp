@@ -16,7 +16,7 @@ std::vector<Attribute> readAttributes(Inputs& inputs, const MeshAttributes& give
         const Shape byCorner{mesh.triangleCount(), 3, width};
         if (!argument.has(byPoint) && !argument.has(byCorner))
             throw argument.wrongShape(describe(byPoint) + " or " + describe(byCorner));
-        attributes.push_back({name, argument.has(byPoint) ? Rate::Point : Rate::Corner, width,
+        attributes.push_back({name, argument.has(byPoint) ? Interpolation::Point : Interpolation::Corner, width,
                               &array == &given.colors ? readValues(inputs, argument, ColorSpace::Srgb)
                                                       : inputs.onHost<float>(argument)});
     };
@@ -34,7 +34,7 @@ std::vector<ObjectId> place(Scene::Parts& parts, MeshId mesh, std::span<const Af
     if (transforms.empty()) return ids;
     ids.reserve(transforms.size());
     geometry.reserveMoreObjects(transforms.size());
-    const AppearanceId appearance = parts.holdAppearance(options.material, transforms.size());
+    const BindingId appearance = parts.holdAppearance(options.material, transforms.size());
     try {
         for (const AffineD& transform : transforms) {
             ids.push_back(geometry.addObject(
@@ -121,7 +121,7 @@ void Scene::setTransforms(const Array& objects, const Array& transforms) {
 
 void Scene::setMaterial(ObjectId object, MaterialId material) {
     Object next = parts_->own(object);
-    const AppearanceId before = std::exchange(next.appearance, parts_->holdAppearance(material));
+    const BindingId before = std::exchange(next.appearance, parts_->holdAppearance(material));
     parts_->edit().geometry().setObject(object, next);
     parts_->releaseAppearance(before);
 }
@@ -134,7 +134,7 @@ void Scene::setMask(ObjectId object, uint32_t mask) {
 }
 
 void Scene::removeObject(ObjectId object) {
-    const AppearanceId appearance = parts_->own(object).appearance;
+    const BindingId appearance = parts_->own(object).appearance;
     parts_->edit().geometry().removeObject(object);
     parts_->releaseAppearance(appearance);
 }

@@ -5,7 +5,7 @@
 #include "rayloom/api/on_device.h"
 #include "rayloom/bvh/build_options.h"
 #include "rayloom/bvh/ray.h"
-#include "rayloom/scene/light.h"
+#include "rayloom/scene/light/light.h"
 
 namespace rayloom {
 

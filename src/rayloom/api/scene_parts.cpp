@@ -1,6 +1,6 @@
 #include "rayloom/api/scene_parts.h"
 
-#include "rayloom/device/at_exit.h"
+#include "rayloom/util/scope_exit.h"
 
 namespace rayloom {
 
@@ -9,15 +9,15 @@ const SceneStore& Scene::Parts::committed() const {
     return *store;
 }
 
-AppearanceId Scene::Parts::holdAppearance(MaterialId material, size_t holds) {
+BindingId Scene::Parts::holdAppearance(MaterialId material, size_t holds) {
     if (material != MaterialId::None) requireOwn(material);
     if (!appearanceOf_.contains(material)) {
         Material plain;
         plain.setMap(Input::Diffuse, {.attribute = attributeName("displayColor")});
         Materials& all = edit().materials();
         const MaterialId bound = all.add(material == MaterialId::None ? plain : all.material(material));
-        const AtExit release([&] { all.release(bound); });
-        const AppearanceId appearance = all.addAppearance({.materials = {bound}, .prim = kNone});
+        const ScopeExit release([&] { all.release(bound); });
+        const BindingId appearance = all.addBinding({.materials = {bound}, .prim = kNone});
         appearanceOf_[material] = appearance;
         holds_[appearance] = {material, 0};
     }
@@ -25,11 +25,11 @@ AppearanceId Scene::Parts::holdAppearance(MaterialId material, size_t holds) {
     return appearanceOf_[material];
 }
 
-void Scene::Parts::releaseAppearance(AppearanceId appearance, size_t holds) {
+void Scene::Parts::releaseAppearance(BindingId appearance, size_t holds) {
     holds_.at(appearance).count -= holds;
     if (holds_.at(appearance).count > 0) return;
     appearanceOf_.erase(holds_.extract(appearance).mapped().material);
-    edit().materials().removeAppearance(appearance);
+    edit().materials().removeBinding(appearance);
 }
 
 void Scene::Parts::requireOwn(MeshId mesh) const {

@@ -28,8 +28,8 @@ struct Scene::Parts {
     const SceneStore& committed() const;
 
     // The caller's objects share an appearance for each material.
-    AppearanceId holdAppearance(MaterialId material, size_t holds = 1);
-    void releaseAppearance(AppearanceId appearance, size_t holds = 1);
+    BindingId holdAppearance(MaterialId material, size_t holds = 1);
+    void releaseAppearance(BindingId appearance, size_t holds = 1);
 
     void requireOwn(MeshId mesh) const;
     void requireOwn(MaterialId material) const;
@@ -41,8 +41,8 @@ private:
         MaterialId material;
         size_t count;
     };
-    std::map<MaterialId, AppearanceId> appearanceOf_;
-    std::map<AppearanceId, Holds> holds_;
+    std::map<MaterialId, BindingId> appearanceOf_;
+    std::map<BindingId, Holds> holds_;
 };
 
 }  // namespace rayloom

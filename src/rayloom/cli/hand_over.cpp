@@ -21,7 +21,7 @@ namespace {
 void view(const std::filesystem::path& file, const std::vector<std::string>& usdviewArguments) {
     constexpr const char* kPluginPath = "PXR_PLUGINPATH_NAME";
     const char* others = std::getenv(kPluginPath);
-    setenv(kPluginPath, fmt::format("{}/:{}", hydra::pluginFolder().string(), others != nullptr ? others : "").c_str(),
+    setenv(kPluginPath, fmt::format("{}/:{}", usd::pluginFolder().string(), others != nullptr ? others : "").c_str(),
            1);
     become({"usdview", std::filesystem::absolute(file).string(), "--renderer", "Rayloom"}, usdviewArguments);
 }

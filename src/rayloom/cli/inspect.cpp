@@ -22,7 +22,7 @@ nlohmann::ordered_json describe(const SceneStore& scene) {
 }
 
 void info(const job::SceneRequest& request, bool asJson) {
-    hydra::Stage stage(request.file);
+    usd::Stage stage(request.file);
     request.applyTo(stage.options());
     stage.update();
     const std::vector<std::string> warnings = stage.takeWarnings();

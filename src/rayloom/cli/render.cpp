@@ -9,9 +9,9 @@
 #include <iostream>
 
 #include "rayloom/cli/commands.h"
-#include "rayloom/device/stopwatch.h"
 #include "rayloom/job/output_file.h"
 #include "rayloom/job/render_job.h"
+#include "rayloom/util/stopwatch.h"
 
 namespace rayloom::cli {
 namespace {
@@ -29,7 +29,7 @@ void catchInterrupt() {
 }
 
 /// With a progress bar, if there is a terminal to show it on.
-hydra::Picture renderFrame(job::RenderJob& work, double frame) {
+usd::Image renderFrame(job::RenderJob& work, double frame) {
     namespace option = indicators::option;
     std::optional<indicators::ProgressBar> bar;
     if (isatty(STDERR_FILENO) != 0) {
@@ -37,7 +37,7 @@ hydra::Picture renderFrame(job::RenderJob& work, double frame) {
                     option::ShowRemainingTime{true}, option::Stream{std::cerr});
         bar->set_progress(0);
     }
-    hydra::Picture picture = work.render(frame, [&](double progress) {
+    usd::Image picture = work.render(frame, [&](double progress) {
         if (const auto percent = static_cast<size_t>(progress * 100); bar && percent > bar->current())
             bar->set_progress(percent);
         return interrupted == 0;
@@ -46,7 +46,7 @@ hydra::Picture renderFrame(job::RenderJob& work, double frame) {
     return picture;
 }
 
-std::string describeStop(const hydra::Options& options) {
+std::string describeStop(const usd::Options& options) {
     if (options.mode == "preview") return "as a preview";
     std::vector<std::string> limits;
     if (options.samples < int{StopRule::kMostSamples}) limits.push_back(fmt::format("at {} spp", options.samples));
@@ -55,13 +55,13 @@ std::string describeStop(const hydra::Options& options) {
     return limits.empty() ? "until stopped" : fmt::to_string(fmt::join(limits, " or "));
 }
 
-void reportWarnings(hydra::Stage& stage, const job::SceneRequest& request) {
+void reportWarnings(usd::Stage& stage, const job::SceneRequest& request) {
     const std::vector<std::string> warnings = stage.takeWarnings();
     for (const std::string& warning : warnings) fmt::print(stderr, "rayloom: warning: {}\n", warning);
     request.checkStrict(warnings.size());
 }
 
-void announce(hydra::Stage& stage, const hydra::View& view) {
+void announce(usd::Stage& stage, const usd::View& view) {
     const DeviceInfo& device = stage.scene().device().info();
     fmt::print(stderr, "Rendering {}x{} {} on {} ({})\n", view.size.width, view.size.height,
                describeStop(stage.options()), device.id, device.name);
@@ -79,7 +79,7 @@ void render(const job::RenderRequest& request, const std::filesystem::path& stat
     if (!statsFile.empty()) job::checkWritable(statsFile);
     if (frames.empty()) return fmt::print(stderr, "Every file is there already.\n");
 
-    hydra::Stage& stage = work.stage();
+    usd::Stage& stage = work.stage();
     work.load();
     stage.scene().device().setProfiling(!statsFile.empty());
     reportWarnings(stage, request.scene);
@@ -96,7 +96,7 @@ void render(const job::RenderRequest& request, const std::filesystem::path& stat
     nlohmann::ordered_json last;
     for (const double frame : frames) {
         Stopwatch watch;
-        hydra::Picture picture = renderFrame(work, frame);
+        usd::Image picture = renderFrame(work, frame);
         reportWarnings(stage, request.scene);
         last = {{"width", picture.width},     {"height", picture.height},
                 {"spp", picture.samples},     {"frames", frames.size()},

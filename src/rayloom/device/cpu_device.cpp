@@ -10,10 +10,10 @@
 #include <numeric>
 #include <utility>
 
-#include "rayloom/device/at_exit.h"
 #include "rayloom/device/backends.h"
 #include "rayloom/device/cpu_launch.h"
 #include "rayloom/device/host_memory.h"
+#include "rayloom/util/scope_exit.h"
 
 namespace rayloom {
 namespace {
@@ -114,7 +114,7 @@ uint32_t cpu::coreCount() { return tbb::this_task_arena::max_concurrency(); }
 
 void cpu::forEachApart(uint32_t count, const std::function<void(uint32_t)>& work) {
     const auto run = [&](uint32_t i) {
-        const AtExit restore([before = std::exchange(apart, true)] { apart = before; });
+        const ScopeExit restore([before = std::exchange(apart, true)] { apart = before; });
         work(i);
     };
     tbb::parallel_for(0U, count, run, tbb::simple_partitioner());
@@ -125,7 +125,7 @@ bool cpu::isApart() { return apart; }
 DeviceInfo cpuInfo() {
     return {.kind = DeviceKind::Cpu,
             .id = "cpu",
-            .name = text("{} threads, {}", cpu::coreCount(), cpu::hasAvx2() ? "AVX2" : "SSE4.2"),
+            .name = format("{} threads, {}", cpu::coreCount(), cpu::hasAvx2() ? "AVX2" : "SSE4.2"),
             .memoryBytes = static_cast<size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE))};
 }
 

@@ -144,7 +144,7 @@ private:
 void cuda::check(cudaError_t status, const char* action) {
     if (status == cudaSuccess) return;
     cudaGetLastError();  // Or the next launch would report this error again.
-    const std::string message = text("CUDA failed while {}: {}", action, cudaGetErrorString(status));
+    const std::string message = format("CUDA failed while {}: {}", action, cudaGetErrorString(status));
     if (status == cudaErrorMemoryAllocation) throw OutOfMemory(message);
     throw Error(message);
 }

@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "rayloom/device/device_info.h"
-#include "rayloom/device/error.h"
+#include "rayloom/util/error.h"
 
 namespace rayloom {
 

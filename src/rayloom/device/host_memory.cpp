@@ -2,8 +2,8 @@
 
 #include <sys/mman.h>
 
-#include "rayloom/device/error.h"
 #include "rayloom/math/scalar.h"
+#include "rayloom/util/error.h"
 
 namespace rayloom {
 

@@ -11,9 +11,9 @@
 #include <tbb/task_arena.h>
 #include <zlib.h>
 
-#include "rayloom/device/at_exit.h"
 #include "rayloom/device/parallel.h"
 #include "rayloom/math/color.h"
+#include "rayloom/util/scope_exit.h"
 
 namespace rayloom::job {
 namespace {
@@ -21,7 +21,7 @@ namespace {
 bool compress(std::span<const std::byte> rgb, uint32_t width, uint32_t height, std::string& bytes) {
     png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, nullptr, nullptr, nullptr);
     png_infop info = png_create_info_struct(png);
-    const AtExit destroy([&] { png_destroy_write_struct(&png, &info); });
+    const ScopeExit destroy([&] { png_destroy_write_struct(&png, &info); });
     if (info == nullptr ||
         setjmp(png_jmpbuf(png)) != 0)  // NOLINT(modernize-avoid-setjmp-longjmp): libpng's way to fail.
         return false;
@@ -44,7 +44,7 @@ bool compress(std::span<const std::byte> rgb, uint32_t width, uint32_t height, s
 
 }  // namespace
 
-std::string encodePng(const hydra::Picture& picture, const Tone& tone) {
+std::string encodePng(const usd::Image& picture, const Tone& tone) {
     const std::span<const Vec4> pixels = picture.get<Vec4>(Aov::Color);
     HostBytes rgb(pixels.size() * 3);
     const float gain = std::exp2(tone.stops);
@@ -61,7 +61,7 @@ std::string encodePng(const hydra::Picture& picture, const Tone& tone) {
     return bytes;
 }
 
-std::string encodeExr(const hydra::Picture& picture, const std::map<std::string, std::string>& attributes) {
+std::string encodeExr(const usd::Image& picture, const std::map<std::string, std::string>& attributes) {
     Imf::setGlobalThreadCount(tbb::this_task_arena::max_concurrency());
     Imf::Header header(static_cast<int>(picture.width), static_cast<int>(picture.height));
     for (const auto& [name, text] : attributes) header.insert(name, Imf::StringAttribute(text));

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "rayloom/hydra/stage.h"
 #include "rayloom/job/tone.h"
+#include "rayloom/usd/stage/stage.h"
 
 namespace rayloom::job {
 
@@ -26,9 +26,9 @@ inline constexpr std::array<AovNames, 9> kAovNames{{
 }};
 
 /// The colour alone, as 8-bit sRGB.
-std::string encodePng(const hydra::Picture& picture, const Tone& tone);
+std::string encodePng(const usd::Image& picture, const Tone& tone);
 
 /// Every output, without loss, and `attributes` as text in the header.
-std::string encodeExr(const hydra::Picture& picture, const std::map<std::string, std::string>& attributes);
+std::string encodeExr(const usd::Image& picture, const std::map<std::string, std::string>& attributes);
 
 }  // namespace rayloom::job

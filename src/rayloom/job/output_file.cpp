@@ -7,7 +7,7 @@
 
 #include <random>
 
-#include "rayloom/device/error.h"
+#include "rayloom/util/error.h"
 
 namespace rayloom::job {
 namespace {

@@ -5,9 +5,9 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "rayloom/device/at_exit.h"
 #include "rayloom/job/image_encoding.h"
 #include "rayloom/job/output_file.h"
+#include "rayloom/util/scope_exit.h"
 
 namespace rayloom::job {
 namespace {
@@ -43,7 +43,7 @@ bool checkOutputName(const RenderRequest& request) {
     return extension == ".exr";
 }
 
-std::map<std::string, std::string> idTables(const hydra::Stage& stage, const hydra::Picture& picture) {
+std::map<std::string, std::string> idTables(const usd::Stage& stage, const usd::Image& picture) {
     const auto asJson = [](const auto& pathsById) {
         nlohmann::json table = nlohmann::json::object();
         for (const auto& [id, paths] : pathsById) table[std::to_string(id)] = paths;
@@ -55,7 +55,7 @@ std::map<std::string, std::string> idTables(const hydra::Stage& stage, const hyd
     return tables;
 }
 
-void applyTo(hydra::Options& options, const RenderRequest& request) {
+void applyTo(usd::Options& options, const RenderRequest& request) {
     request.scene.applyTo(options);
     options.mode = request.mode.value_or(options.mode);
     // Whoever asks for a time or a noise does not want to be stopped by a count that they did not give.
@@ -115,11 +115,9 @@ void RenderJob::load() {
     isLoaded_ = true;
 }
 
-hydra::Picture RenderJob::render(double frame, const GoesOn& goesOn) {
-    return renderOutputs(frame, request_.aovs, goesOn);
-}
+usd::Image RenderJob::render(double frame, const GoesOn& goesOn) { return renderOutputs(frame, request_.aovs, goesOn); }
 
-hydra::Picture RenderJob::renderOutputs(double frame, std::span<const Aov> outputs, const GoesOn& goesOn) {
+usd::Image RenderJob::renderOutputs(double frame, std::span<const Aov> outputs, const GoesOn& goesOn) {
     load();
     const bool wantsMotion = std::ranges::count(outputs, Aov::Motion) > 0;
     if (std::exchange(lastFrame_, std::nullopt) != frame - 1 && wantsMotion) {
@@ -127,12 +125,12 @@ hydra::Picture RenderJob::renderOutputs(double frame, std::span<const Aov> outpu
         stage_.render(std::array{Aov::Motion});
     }
     if (request_.frames || wantsMotion) stage_.setFrame(frame);
-    hydra::Picture picture = stage_.render(outputs, goesOn);
+    usd::Image picture = stage_.render(outputs, goesOn);
     lastFrame_ = frame;
     return picture;
 }
 
-std::function<std::string()> RenderJob::encoder(hydra::Picture picture) const {
+std::function<std::string()> RenderJob::encoder(usd::Image picture) const {
     std::map<std::string, std::string> tables = idTables(stage_, picture);
     return [picture = std::move(picture), tables = std::move(tables), isExr = isExr_, tone = request_.tone] {
         return isExr ? encodeExr(picture, tables) : encodePng(picture, tone);
@@ -140,25 +138,25 @@ std::function<std::string()> RenderJob::encoder(hydra::Picture picture) const {
 }
 
 uint32_t RenderJob::separableSamples() {
-    const hydra::Options& options = stage_.options();
+    const usd::Options& options = stage_.options();
     return modeNamed(options.mode) == RenderMode::Path && options.timeLimit <= 0 && options.noise <= 0 ? options.samples
                                                                                                        : 0;
 }
 
-hydra::Picture RenderJob::renderSamples(double frame, Range samples, const GoesOn& goesOn) {
-    hydra::Options& options = stage_.options();
-    const AtExit restore([&, all = options.samples] { options.firstSample = 0, options.samples = all; });
+usd::Image RenderJob::renderSamples(double frame, Range samples, const GoesOn& goesOn) {
+    usd::Options& options = stage_.options();
+    const ScopeExit restore([&, all = options.samples] { options.firstSample = 0, options.samples = all; });
     options.firstSample = static_cast<int>(samples.first);
     options.samples = static_cast<int>(samples.count);
     return renderOutputs(frame, std::array{Aov::Color}, goesOn);
 }
 
-hydra::Picture RenderJob::complete(double frame, std::span<const Vec4> color) {
+usd::Image RenderJob::complete(double frame, std::span<const Vec4> color) {
     if (color.size() != size_t{view_.size.width} * view_.size.height) throw Error("the colour is of another size");
     std::vector<Aov> others = request_.aovs;
     std::erase(others, Aov::Color);
-    hydra::Picture picture =
-        others.empty() ? hydra::Picture{view_.size.width, view_.size.height} : renderOutputs(frame, others, {});
+    usd::Image picture =
+        others.empty() ? usd::Image{view_.size.width, view_.size.height} : renderOutputs(frame, others, {});
     const std::span<const std::byte> bytes = std::as_bytes(color);
     picture.outputs[Aov::Color].assign(bytes.begin(), bytes.end());
     return picture;

@@ -22,28 +22,28 @@ public:
     /// Loads the scene, once. It is always that of the first frame, so that no picture depends on where a process
     /// began.
     void load();
-    hydra::Picture render(double frame, const GoesOn& goesOn);
+    usd::Image render(double frame, const GoesOn& goesOn);
     /// What gives the bytes of its file, later and on any thread.
-    std::function<std::string()> encoder(hydra::Picture picture) const;
+    std::function<std::string()> encoder(usd::Image picture) const;
 
     /// How many samples a frame has, or 0 if they cannot be shared out.
     uint32_t separableSamples();
     /// The colour of some of them.
-    hydra::Picture renderSamples(double frame, Range samples, const GoesOn& goesOn);
+    usd::Image renderSamples(double frame, Range samples, const GoesOn& goesOn);
     /// Adds the other outputs to the colour of all of them.
-    hydra::Picture complete(double frame, std::span<const Vec4> color);
+    usd::Image complete(double frame, std::span<const Vec4> color);
 
     const RenderRequest& request() const { return request_; }
-    hydra::Stage& stage() { return stage_; }
-    const hydra::View& view() const { return view_; }
+    usd::Stage& stage() { return stage_; }
+    const usd::View& view() const { return view_; }
 
 private:
-    hydra::Picture renderOutputs(double frame, std::span<const Aov> outputs, const GoesOn& goesOn);
+    usd::Image renderOutputs(double frame, std::span<const Aov> outputs, const GoesOn& goesOn);
 
     RenderRequest request_;
-    hydra::Stage stage_;
+    usd::Stage stage_;
     FrameRange frames_{};
-    hydra::View view_;
+    usd::View view_;
     bool isExr_ = false;
     bool isLoaded_ = false;
     std::optional<double> lastFrame_;

@@ -10,11 +10,11 @@
 namespace rayloom::job {
 namespace {
 
-hydra::Size parseSize(const std::string& text) {
+usd::Size parseSize(const std::string& text) {
     std::smatch parts;
     if (!std::regex_match(text, parts, std::regex(R"((\d{1,9})[xX](\d{1,9}))")))
         throw CLI::ValidationError("--size", "'" + text + "' is not WxH, as in 1920x1080");
-    const hydra::Size size{static_cast<uint32_t>(std::stoul(parts[1])), static_cast<uint32_t>(std::stoul(parts[2]))};
+    const usd::Size size{static_cast<uint32_t>(std::stoul(parts[1])), static_cast<uint32_t>(std::stoul(parts[2]))};
     try {
         RenderSettings{.width = size.width, .height = size.height}.validate();
     } catch (const Error& error) {
@@ -63,7 +63,7 @@ void addSceneOptions(CLI::App& command, SceneRequest& request) {
     command.add_option("--device", request.device, "auto (a GPU if there is one), cpu, cuda or cuda:N")
         ->check(checkDevice);
     command.add_option("--refine", request.refineLevel, "Levels of subdivision [0]")
-        ->check(CLI::Range(0, hydra::Options::kMostRefineLevel));
+        ->check(CLI::Range(0, usd::Options::kMostRefineLevel));
     command.add_flag("--strict", request.strict, "Fail if anything in the scene is left out or not supported");
 }
 
@@ -84,7 +84,7 @@ void addRenderOptions(CLI::App& command, RenderRequest& request) {
             "--size", [&](const std::string& text) { request.view.size = parseSize(text); },
             "Pixels [the stage's, or 1280 on the long side]")
         ->type_name("WxH");
-    command.add_option("--spp", request.samples, fmt::format("Samples per pixel [{}]", hydra::Options{}.samples))
+    command.add_option("--spp", request.samples, fmt::format("Samples per pixel [{}]", usd::Options{}.samples))
         ->check(CLI::Range(1, int{StopRule::kMostSamples}));
     command.add_option("--time-limit", request.timeLimit, "Stop each frame after this many seconds of sampling")
         ->check(finiteWithin(1e-6, 1e9));

@@ -1,8 +1,8 @@
 // What a render of a USD file to picture files is asked. The command line and Python ask in the same words.
 #pragma once
 
-#include "rayloom/hydra/stage.h"
 #include "rayloom/job/tone.h"
+#include "rayloom/usd/stage/stage.h"
 
 namespace CLI {
 class App;
@@ -23,7 +23,7 @@ struct SceneRequest {
     std::optional<int> refineLevel;
     bool strict = false;
 
-    void applyTo(hydra::Options& options) const {
+    void applyTo(usd::Options& options) const {
         options.device = device.value_or(options.device);
         options.refineLevel = refineLevel.value_or(options.refineLevel);
     }
@@ -47,7 +47,7 @@ struct RenderRequest {
     SceneRequest scene;
     /// `####` takes the frame's number.
     std::string output;
-    hydra::ViewRequest view;
+    usd::ViewRequest view;
     std::optional<std::string> mode;
     std::optional<int> samples, bounces, seed, supersampling;
     std::optional<float> timeLimit, noise;

@@ -6,8 +6,8 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
-#include "rayloom/device/choose.h"
 #include "rayloom/python/call.h"
+#include "rayloom/util/choose.h"
 
 namespace rayloom::python {
 

@@ -52,7 +52,7 @@ void bindQueries(nb::module_& module, SceneClass& scene) {
             name,
             [=](PythonHits& self) {
                 if (ofSurface && !self.hasSurface)
-                    throw nb::attribute_error(text("hits have a {} only with surface=True", name).c_str());
+                    throw nb::attribute_error(format("hits have a {} only with surface=True", name).c_str());
                 return (self.*member).get();
             },
             doc);

@@ -90,7 +90,7 @@ All but colour come from the centre of each pixel, and are never averaged.)");
             output.name,
             [&output](PythonFrame& self) {
                 if (self.pictures.contains(output.aov)) return self.pictures[output.aov].get();
-                throw nb::attribute_error(text("'{}' is not among the renderer's outputs", output.name).c_str());
+                throw nb::attribute_error(format("'{}' is not among the renderer's outputs", output.name).c_str());
             },
             output.doc);
     }

@@ -19,7 +19,7 @@ enum class Aov : uint8_t {
     Motion,
     // Ids, with all bits set where nothing is hit.
     Object,
-    /// `Appearance::prim`, which a USD prim's instances share.
+    /// `MaterialBinding::prim`, which a USD prim's instances share.
     Prim,
     Material,
     Instance,

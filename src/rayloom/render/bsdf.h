@@ -2,7 +2,7 @@
 #pragma once
 
 #include "rayloom/render/microfacet.h"
-#include "rayloom/scene/material.h"
+#include "rayloom/scene/material/material.h"
 
 namespace rayloom {
 

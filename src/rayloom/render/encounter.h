@@ -39,7 +39,7 @@ RAYLOOM_HD bool stopsRay(const FlatScene& scene, const Hit& hit) { return happen
 /// Whether an object has any cut-out or sheet. Solid glass stops a shadow ray like anything else.
 RAYLOOM_HD bool mayLetLightThrough(const FlatScene& scene, ObjectId id) {
     const ObjectRecord& object = scene.geometry.objects[indexOf(id)];
-    const AppearanceRecord& appearance = scene.appearances[indexOf(object.appearance)];
+    const BindingRecord& appearance = scene.appearances[indexOf(object.appearance)];
     return appearance.cutsOut || appearance.neverSolid ||
            (appearance.transmits && scene.geometry.meshes[indexOf(object.mesh)].closedSubsets != kNone);
 }

@@ -13,7 +13,7 @@ struct AccumulateWave {
     const Vec4* pathSums;
     std::span<const uint32_t> rayCounts;
     PixelSum* pixels;
-    Tally* tally;
+    RenderStats* tally;
 
     RAYLOOM_HD void operator()(uint32_t i) const {
         if (i == 0) {

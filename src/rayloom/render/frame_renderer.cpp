@@ -1,11 +1,11 @@
 #include "rayloom/render/frame_renderer.h"
 
 #include "rayloom/device/launch.h"
-#include "rayloom/device/stopwatch.h"
 #include "rayloom/render/film.h"
 #include "rayloom/render/first_hits.h"
 #include "rayloom/render/wavefront.h"
-#include "rayloom/scene/world_scene.h"
+#include "rayloom/scene/world/world_scene.h"
+#include "rayloom/util/stopwatch.h"
 
 namespace rayloom {
 
@@ -13,7 +13,7 @@ FrameRenderer::FrameRenderer(const SceneStore& scene)
     : scene_(&scene),
       device_(&scene.device()),
       albedoTable_(*device_, size_t{AlbedoTable::kSize} * AlbedoTable::kStride),
-      tally_(Buffer<Tally>::filled(*device_, 1, 0)),
+      tally_(Buffer<RenderStats>::filled(*device_, 1, 0)),
       preview_(scene) {
     launch(*device_, "render/tables", square(AlbedoTable::kSize), IntegrateAlbedo{{albedoTable_.data()}});
     launch(*device_, "render/tables", AlbedoTable::kSize, AverageAlbedo{{albedoTable_.data()}});

@@ -40,7 +40,7 @@ public:
     /// See `NoiseEstimate`. It is kept only by steps towards a rule that has a limit on noise.
     std::optional<double> noise() const;
     /// Since it last started over.
-    Tally tally() const { return tally_.download().front(); }
+    RenderStats tally() const { return tally_.download().front(); }
     /// Null in any other mode.
     const Restir* restir() const { return restir_.get(); }
 
@@ -80,7 +80,7 @@ private:
     Buffer<Vec2> albedoTable_;
     /// Empty until there are samples.
     Buffer<PixelSum> pixels_;
-    Buffer<Tally> tally_;
+    Buffer<RenderStats> tally_;
     std::unique_ptr<Restir> restir_;
     Preview preview_;
     /// Spent in `advance`.

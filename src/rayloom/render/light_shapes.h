@@ -3,8 +3,8 @@
 #pragma once
 
 #include "rayloom/math/sampling.h"
-#include "rayloom/scene/sources.h"
-#include "rayloom/scene/texture.h"
+#include "rayloom/scene/light/sources.h"
+#include "rayloom/scene/texture/texture.h"
 
 namespace rayloom {
 

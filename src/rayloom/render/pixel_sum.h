@@ -13,7 +13,7 @@ struct PixelSum {
 static_assert(sizeof(PixelSum) == 32);
 
 /// What went into a picture.
-struct Tally {
+struct RenderStats {
     /// Of every kind, but ReSTIR's shadow rays.
     uint64_t rays;
     /// Those that were not finite, and count as black.

@@ -2,7 +2,7 @@
 
 #include "rayloom/bvh/ray.h"
 #include "rayloom/device/buffer.h"
-#include "rayloom/scene/links.h"
+#include "rayloom/scene/light/links.h"
 
 namespace rayloom {
 

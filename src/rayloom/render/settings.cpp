@@ -1,7 +1,7 @@
 #include "rayloom/render/settings.h"
 
-#include "rayloom/device/choose.h"
 #include "rayloom/render/views.h"
+#include "rayloom/util/choose.h"
 
 namespace rayloom {
 

@@ -3,7 +3,7 @@
 
 #include "rayloom/render/camera.h"
 #include "rayloom/render/light_shapes.h"
-#include "rayloom/scene/lights.h"
+#include "rayloom/scene/light/lights.h"
 
 namespace rayloom {
 

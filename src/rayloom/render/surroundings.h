@@ -25,7 +25,7 @@ struct alignas(16) Surroundings {
 
 /// Light goes through whatever is less than half opaque.
 template <Tracing Kind> RAYLOOM_HD bool blocksLight(const FlatScene& scene, const Hit& hit) {
-    const AppearanceRecord& appearance =
+    const BindingRecord& appearance =
         scene.appearances[indexOf(scene.geometry.objects[indexOf(hit.object)].appearance)];
     if (!appearance.cutsOut && !appearance.transmits) return true;
     const SurfacePoint point(scene, hit);

@@ -8,7 +8,7 @@
 namespace rayloom {
 namespace {
 
-void traceTogether(Device& device, const PathTracer& tracer, Restir* restir, PixelSum* pixels, Tally* tally) {
+void traceTogether(Device& device, const PathTracer& tracer, Restir* restir, PixelSum* pixels, RenderStats* tally) {
     const RenderSettings& settings = tracer.settings;
     const bool resamples = restir != nullptr;
     const uint32_t count = tracer.wave.size();
@@ -53,7 +53,7 @@ void traceTogether(Device& device, const PathTracer& tracer, Restir* restir, Pix
 
 }  // namespace
 
-void traceWave(Device& device, const PathTracer& tracer, Restir* restir, PixelSum* pixels, Tally* tally) {
+void traceWave(Device& device, const PathTracer& tracer, Restir* restir, PixelSum* pixels, RenderStats* tally) {
     if (device.isCuda() || restir != nullptr) return traceTogether(device, tracer, restir, pixels, tally);
     // Each core takes a few pixels at a time to their paths' ends: as many as fit its cache, or fewer if that would
     // leave other cores idle.

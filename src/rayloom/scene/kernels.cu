@@ -1,7 +1,7 @@
 #include "rayloom/device/cuda_launch.cuh"
-#include "rayloom/scene/glowing_triangles.h"
-#include "rayloom/scene/move_objects.h"
-#include "rayloom/scene/world_scene.h"
+#include "rayloom/scene/geometry/move_objects.h"
+#include "rayloom/scene/light/glowing_triangles.h"
+#include "rayloom/scene/world/world_scene.h"
 
 namespace rayloom {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "rayloom/scene/geometry.h"
-#include "rayloom/scene/lights.h"
-#include "rayloom/scene/worlds.h"
+#include "rayloom/scene/geometry/geometry.h"
+#include "rayloom/scene/light/lights.h"
+#include "rayloom/scene/world/worlds.h"
 
 namespace rayloom {
 
@@ -13,7 +13,7 @@ struct FlatScene {
     GeometryView geometry;
     const AttributeRecord* attributes;
     const float* attributeValues;
-    const AppearanceRecord* appearances;
+    const BindingRecord* appearances;
     const MaterialId* materialIds;
     const Material* materials;
     const TextureRecord* textures;

@@ -5,9 +5,9 @@
 #include <unordered_map>
 #include <vector>
 
-#include "rayloom/device/error.h"
 #include "rayloom/device/host_memory.h"
 #include "rayloom/math/scalar.h"
+#include "rayloom/util/error.h"
 
 namespace rayloom {
 

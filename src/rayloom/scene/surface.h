@@ -20,7 +20,7 @@ public:
 
     RAYLOOM_HD const ObjectRecord& object() const { return object_; }
     RAYLOOM_HD const MeshRecord& mesh() const { return mesh_; }
-    RAYLOOM_HD const AppearanceRecord& appearance() const { return scene_.appearances[indexOf(object_.appearance)]; }
+    RAYLOOM_HD const BindingRecord& appearance() const { return scene_.appearances[indexOf(object_.appearance)]; }
 
     RAYLOOM_HD TriangleSource source() const {
         return mesh_.firstSource == kNone ? TriangleSource{triangle_, 0}
@@ -172,13 +172,13 @@ private:
         return nullptr;
     }
 
-    RAYLOOM_HD Triangle elementsFor(Rate rate) const {
+    RAYLOOM_HD Triangle elementsFor(Interpolation rate) const {
         switch (rate) {
-        case Rate::Constant: break;
-        case Rate::Triangle: return Triangle::all(triangle_);
-        case Rate::Point: return corners_;
-        case Rate::Corner: return unindexedTriangle(triangle_);
-        case Rate::Instance: return Triangle::all(object_.instance);
+        case Interpolation::Constant: break;
+        case Interpolation::Triangle: return Triangle::all(triangle_);
+        case Interpolation::Point: return corners_;
+        case Interpolation::Corner: return unindexedTriangle(triangle_);
+        case Interpolation::Instance: return Triangle::all(object_.instance);
         }
         return {};
     }

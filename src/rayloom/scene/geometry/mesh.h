@@ -1,0 +1,62 @@
+#pragma once
+
+#include <span>
+
+#include "rayloom/math/box.h"
+#include "rayloom/scene/geometry/attribute.h"
+#include "rayloom/scene/ids.h"
+
+namespace rayloom {
+
+/// Where a triangle came from.
+struct alignas(8) TriangleSource {
+    /// The polygon that it is part of.
+    uint32_t face;
+    /// Which of an object's materials it takes.
+    uint32_t subset;
+};
+
+/// A mesh as it is handed to a scene.
+struct Mesh {
+    std::vector<Vec3> points;
+    std::vector<Triangle> triangles;
+    /// If not, `triangles` is empty and every three points in a row make one.
+    bool indexed = true;
+    /// One for each triangle. If empty, each triangle is a face of its own, in subset 0.
+    std::vector<TriangleSource> sources;
+    /// Without one named "normals", the mesh is faceted.
+    std::vector<Attribute> attributes;
+
+    uint32_t triangleCount() const { return static_cast<uint32_t>(indexed ? triangles.size() : points.size() / 3); }
+    Triangle triangle(uint32_t index) const { return indexed ? triangles[index] : unindexedTriangle(index); }
+    uint32_t subset(uint32_t index) const { return sources.empty() ? 0 : sources[index].subset; }
+
+    /// Perpendicular to a triangle, with its area as length.
+    Vec3d areaVector(uint32_t index) const;
+    /// Of the points that are finite.
+    Box bounds() const;
+    /// Bit `subset % 32` is set if that subset closes around a volume, or nearly, or is empty.
+    uint32_t closedSubsets() const;
+
+    /// Throws if an index is out of range or an array has the wrong length.
+    void validate() const;
+    void validateAttributes(std::span<const Attribute> candidates) const;
+};
+
+struct alignas(16) MeshRecord {
+    uint32_t firstPoint;
+    /// `kNone` if the mesh is not indexed.
+    uint32_t firstTriangle;
+    /// `kNone` if it has no `sources`.
+    uint32_t firstSource;
+    /// Its tree, whose summary gives its place among the nodes.
+    uint32_t tree;
+    Range attributes;
+    /// See `Mesh::closedSubsets`. Only worked out for meshes that light can pass through.
+    uint32_t closedSubsets;
+    /// Changes with the triangles, but not when points move. No two meshes share one.
+    uint32_t version;
+};
+static_assert(sizeof(MeshRecord) == 32);
+
+}  // namespace rayloom

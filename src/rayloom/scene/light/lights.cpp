@@ -1,0 +1,155 @@
+#include "rayloom/scene/light/lights.h"
+
+#include <utility>
+
+#include "rayloom/device/launch.h"
+
+namespace rayloom {
+
+void Lights::requirePlainTexture(TextureId id) const {
+    textures_->require(id);
+    if (id != TextureId::None && textures_->record(id).tiled) throw Error("a light's texture cannot be a set of tiles");
+}
+
+LightId Lights::add(const Light& light) {
+    requirePlainTexture(light.texture);
+    const LightId id = lights_.add({});
+    set(id, light);
+    return id;
+}
+
+void Lights::set(LightId id, const Light& light) {
+    Light& stored = lights_[id];
+    requirePlainTexture(light.texture);
+    textures_->hold(light.texture);
+    textures_->release(std::exchange(stored, light).texture);
+    lightsChanged_ = true;
+}
+
+void Lights::remove(LightId id) {
+    textures_->release(lights_[id].texture);
+    lights_.remove(id);
+    lightsChanged_ = true;
+}
+
+EnvironmentId Lights::addEnvironment(const Environment& environment) {
+    requirePlainTexture(environment.texture);
+    const EnvironmentId id = environments_.add({});
+    setEnvironment(id, environment);
+    return id;
+}
+
+void Lights::setEnvironment(EnvironmentId id, const Environment& environment) {
+    EnvironmentEntry& entry = environments_[id];
+    if (environment.texture != entry.environment.texture) {
+        EnvironmentEntry fresh;
+        if (environment.texture != TextureId::None) {
+            constexpr int32_t kMostColumns = 2048;
+            requirePlainTexture(environment.texture);
+            const TextureRecord& texture = textures_->record(environment.texture);
+            fresh.columns = min(texture.width, kMostColumns);
+            fresh.rows = min(texture.height, kMostColumns / 2);
+            const Buffer<float> weights(*device_, size_t{fresh.columns} * fresh.rows);
+            launch(*device_, "scene/environment", weights.size(),
+                   WeighCells{texture, fresh.columns, fresh.rows, weights.data()});
+            fresh.cellStarts = {*device_, distributionStarts(weights.download())};
+        }
+        textures_->hold(environment.texture);
+        textures_->release(entry.environment.texture);
+        entry = std::move(fresh);
+    }
+    entry.environment = environment;
+    environmentsChanged_ = true;
+}
+
+void Lights::removeEnvironment(EnvironmentId id) {
+    textures_->release(environments_[id].environment.texture);
+    environments_.remove(id);
+    environmentsChanged_ = true;
+}
+
+void Lights::setFallback(const std::optional<Environment>& fallback) {
+    environmentsChanged_ |= std::exchange(fallback_, fallback) != fallback;
+}
+
+bool Lights::commit(const FlatScene& scene, const Geometry& geometry, const Materials& materials,
+                    bool emittersChanged) {
+    lightsChanged_ |= emittersChanged;
+    origin_ = geometry.origin();
+    const bool changed = lightsChanged_ || environmentsChanged_;
+    if (lightsChanged_) commitSources(scene, geometry, materials);
+    const bool dark = fallback_ && count() + environmentCount() + emissiveTriangleCount() == 0;
+    environmentsChanged_ |= std::exchange(usesFallback_, dark) != dark;
+    if (environmentsChanged_) commitEnvironments();
+    lightsChanged_ = environmentsChanged_ = false;
+    if (changed) {
+        hasShadowLinks_ = false;
+        const auto note = [&](LightLinks links) { hasShadowLinks_ |= links.shadowing < LinkGroup::Nothing; };
+        lights_.forEach([&](LightId, const Light& light) { note(light.links); });
+        environments_.forEach([&](EnvironmentId, const EnvironmentEntry& entry) { note(entry.environment.links); });
+    }
+    return changed;
+}
+
+std::vector<FlatLight> Lights::flatLights(std::span<const float> strengths) const {
+    std::vector<FlatLight> flat(lights_.end());
+    lights_.forEach([&](LightId id, Light light) {
+        if (!strengths.empty()) light.emission = light.emission * strengths[indexOf(id)];
+        light.transform = light.transform.relativeTo(origin_);
+        flat[indexOf(id)] = flatten(light);
+    });
+    return flat;
+}
+
+void Lights::commitSources(const FlatScene& scene, const Geometry& geometry, const Materials& materials) {
+    const std::vector<FlatLight> flat = flatLights();
+    std::vector<uint32_t> firstTriangleOf{0};
+    geometry.forEachObject([&](ObjectId id, const Object& object) {
+        if (!materials.appearance(object.appearance).emits) return;
+        const uint32_t first = firstTriangleOf.back();
+        firstTriangleOf.resize(indexOf(id) + 1, first);
+        firstTriangleOf.push_back(first + geometry.mesh(object.mesh).triangleCount());
+        if (flat.size() + firstTriangleOf.back() > Sources::kMostSources)
+            throw Error("the scene has more than {} lights and emissive triangles", Sources::kMostSources);
+    });
+    sources_ = std::make_shared<Sources>(*device_, scene, flat, firstTriangleOf);
+}
+
+void Lights::commitEnvironments() {
+    std::vector<EnvironmentRecord> records;
+    const auto add = [&](EnvironmentId, const EnvironmentEntry& entry) {
+        const Environment& source = entry.environment;
+        const EnvironmentRecord record{source.transform.as<float>(),
+                                       source.transform.inverse().as<float>(),
+                                       max(Vec3{}, source.radiance),
+                                       source.texture,
+                                       {entry.cellStarts.span()},
+                                       entry.columns,
+                                       entry.rows,
+                                       source.links,
+                                       source.cameraVisible};
+        if (record.toLight.isFinite() && isFinite(record.radiance) && maxComponent(record.radiance) > 0)
+            records.push_back(record);
+    };
+    environments_.forEach(add);
+    if (usesFallback_) add({}, {*fallback_});
+    environmentRecords_ = {*device_, records};
+    ++environmentVersion_;
+}
+
+bool Lights::hasVisibleEnvironment() const {
+    bool visible = usesFallback_ && fallback_->cameraVisible;
+    environments_.forEach(
+        [&](EnvironmentId, const EnvironmentEntry& entry) { visible |= entry.environment.cameraVisible; });
+    return visible;
+}
+
+LightsView Lights::view() const { return {sources_->view(), environmentRecords_.span()}; }
+
+size_t Lights::bytes() const {
+    size_t total = sources_->bytes() + environmentRecords_.bytes();
+    environments_.forEach([&](EnvironmentId, const EnvironmentEntry& entry) { total += entry.cellStarts.bytes(); });
+    return total;
+}
+
+}  // namespace rayloom

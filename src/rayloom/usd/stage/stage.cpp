@@ -1,0 +1,292 @@
+#include "rayloom/usd/stage/stage.h"
+
+#include <pxr/base/arch/symbols.h>
+#include <pxr/base/plug/registry.h>
+#include <pxr/imaging/hd/engine.h>
+#include <pxr/imaging/hd/pluginRenderDelegateUniqueHandle.h>
+#include <pxr/imaging/hd/rendererPluginRegistry.h>
+#include <pxr/imaging/hd/rprim.h>
+#include <pxr/usd/ar/resolverContextBinder.h>
+#include <pxr/usdImaging/usdImaging/sceneIndices.h>
+#include <pxr/usdImaging/usdImaging/stageSceneIndex.h>
+
+#include <future>
+#include <thread>
+
+#include "rayloom/usd/delegate/render_buffer.h"
+#include "rayloom/usd/delegate/render_pass.h"
+#include "rayloom/usd/delegate/settings.h"
+#include "rayloom/usd/stage/draw_task.h"
+#include "rayloom/usd/stage/nesting.h"
+#include "rayloom/usd/stage/open_stage.h"
+#include "rayloom/usd/stage/stage_watch.h"
+
+namespace rayloom::usd {
+
+std::filesystem::path pluginFolder() {
+    std::string library;
+    ArchGetAddressInfo(reinterpret_cast<void*>(&pluginFolder), &library, nullptr, nullptr, nullptr);
+    return std::filesystem::canonical(library).parent_path().parent_path() / "plugin/usd/hdRayloom/resources";
+}
+
+/// In the order of their making; each needs those before it.
+struct Stage::Parts {
+    Diagnostics diagnostics;
+    UsdStageRefPtr stage;
+    std::optional<StageWatch> edits;
+    StageDefaults defaults;
+    SdfPathVector cameras;
+    UsdTimeCode time = UsdTimeCode::EarliestTime();
+    std::optional<View> view;
+    std::map<std::string, double> timings;
+
+    HdPluginRenderDelegateUniqueHandle delegate;
+    UsdImagingSceneIndices indices;
+    std::unique_ptr<HdRenderIndex> index;
+    std::shared_ptr<DrawTask> task;
+
+    Session& session() const {
+        if (!delegate) throw Error("the stage has not been updated yet");
+        return *static_cast<Session*>(delegate->GetRenderParam());
+    }
+
+    /// `open` gives the stage.
+    template <class Open> explicit Parts(const Open& open) {
+        Stopwatch watch;
+        const auto listening = diagnostics.listen();
+        stage = open(diagnostics);
+        edits.emplace(stage);
+        defaults = readDefaults(stage);
+        survey();
+        if (stage->HasAuthoredTimeCodeRange()) time = stage->GetStartTimeCode();
+        timings["open"] = watch.lap();
+    }
+
+    void survey() {
+        if (!edits->restructured) return;
+        checkPrimNesting(stage);
+        edits->restructured = false;
+        StageSurvey found = surveyStage(stage);
+        cameras = std::move(found.cameras);
+        for (const std::string& warning : found.warnings) diagnostics.add(warning);
+    }
+
+    void startHydra() {
+        PlugRegistry::GetInstance().RegisterPlugins(pluginFolder().string() + "/");
+        delegate = HdRendererPluginRegistry::GetInstance().CreateRenderDelegate(TfToken("HdRayloomRendererPlugin"));
+        if (!delegate) throw Error("cannot load the Hydra plugin from '{}'", pluginFolder().string());
+        index.reset(HdRenderIndex::New(delegate.Get(), {}));
+        indices = UsdImagingCreateSceneIndices({.stage = stage});
+        indices.stageSceneIndex->SetTime(time);
+        index->InsertSceneIndex(indices.finalSceneIndex, SdfPath::AbsoluteRootPath());
+        const HdRprimCollection everything(HdTokens->geometry, HdReprSelector(HdReprTokens->smoothHull));
+        task = std::make_shared<DrawTask>(delegate->CreateRenderPass(index.get(), everything), defaults.renderTags);
+    }
+
+    /// The time that neither Hydra's sync nor the session's commit accounts for counts towards `stageName`.
+    /// If it `stops`, the samples so far are enough.
+    void execute(const HdRenderPassAovBindingVector& bindings, const char* stageName, bool stops = false) {
+        Stopwatch watch;
+        survey();
+        const ArResolverContextBinder binder(stage->GetPathResolverContext());
+        // A GPU takes a quarter of a second to start, which Hydra's first sync can hide. The session reports any
+        // failure.
+        std::future<std::shared_ptr<Device>> starting;
+        if (!delegate) {
+            starting = std::async(std::launch::async, openDevice, defaults.options.device);
+            startHydra();
+        }
+        edits->edited = false;
+        task->watch = watch;
+        const double before = sessionTotal();
+        Options options = defaults.options;
+        if (stops) options.samples = 1;
+        writeSettings(options, *delegate.Get());
+        indices.stageSceneIndex->ApplyPendingUpdates();
+        indices.stageSceneIndex->SetTime(time);
+        task->state->SetAovBindings(bindings);
+        HdTaskSharedPtrVector tasks{task};
+        HdEngine().Execute(index.get(), &tasks);
+        timings["sync"] += task->syncTime;
+        timings[stageName] += task->watch.lap() - (sessionTotal() - before);
+        if (!session().isRendering()) throwIfFailed();
+    }
+
+    double sessionTotal() const {
+        double total = 0;
+        for (const auto& [name, milliseconds] : session().timings()) total += milliseconds;
+        return total;
+    }
+
+    void throwIfFailed() {
+        const std::exception_ptr failure = session().takeFailure();
+        if (!failure) return;
+        for (const std::string& warning : diagnostics.take()) {
+            if (!warning.starts_with(Session::kFailurePrefix)) earlierWarnings.push_back(warning);
+        }
+        edits->edited = true;
+        std::rethrow_exception(failure);
+    }
+
+    /// Returns false if `goesOn` did.
+    bool waitForSamples(const std::function<bool(double)>& goesOn) {
+        Stopwatch watch;
+        bool wanted = true;
+        // Naps grow with the wait, so that a quick frame is not held up.
+        for (double waited = 0; wanted && session().isRendering();) {
+            wanted = !goesOn || goesOn(session().progress());
+            const double nap = clamp(waited / 16, 0.02, 1.0);
+            std::this_thread::sleep_for(std::chrono::duration<double, std::milli>(nap));
+            waited += nap;
+        }
+        session().stopRendering();
+        timings["render"] += watch.lap();
+        throwIfFailed();
+        return wanted;
+    }
+
+    /// Points the task at the view's camera.
+    void aim() {
+        // Later edits are left to the pass, which must see the old positions first if there is to be motion.
+        if (!delegate) execute({}, "sync");
+        PassState& state = *task->state;
+        task->camera = view->camera.empty() ? SdfPath() : SdfPath(view->camera);
+        if (view->camera.empty() && !state.freeCamera) {
+            Geometry& geometry = session().scene()->geometry();
+            geometry.readBack();
+            state.freeCamera = frameBounds(stage, geometry.bounds(geometry.origin()), geometry.origin(), view->size);
+        }
+        state.SetFraming(framingOf(defaults, view->size));
+        state.SetOverrideWindowPolicy(defaults.conform);
+    }
+
+    const RenderPass& pass() const { return static_cast<const RenderPass&>(*task->pass); }
+
+    std::vector<std::string> earlierWarnings;
+};
+
+Stage::Stage(const std::filesystem::path& file)
+    : parts_(std::make_unique<Parts>([&](Diagnostics& diagnostics) { return openStage(file, diagnostics); })) {}
+
+Stage::Stage(Cached id) : parts_(std::make_unique<Parts>([&](Diagnostics&) { return findStage(id); })) {}
+
+Stage::~Stage() = default;
+
+Options& Stage::options() { return parts_->defaults.options; }
+std::string Stage::productName() const { return parts_->defaults.productName; }
+
+std::vector<std::string> Stage::cameras() const {
+    parts_->survey();
+    std::vector<std::string> paths;
+    for (const SdfPath& path : parts_->cameras) paths.push_back(path.GetString());
+    return paths;
+}
+
+std::optional<std::pair<double, double>> Stage::frameRange() const {
+    if (!parts_->stage->HasAuthoredTimeCodeRange()) return {};
+    return std::pair(parts_->stage->GetStartTimeCode(), parts_->stage->GetEndTimeCode());
+}
+
+View Stage::setView(const ViewRequest& request) {
+    parts_->survey();
+    const View view = chooseView(parts_->stage, parts_->defaults, parts_->cameras, request, parts_->time);
+    parts_->view = view;
+    if (parts_->task) parts_->task->state->freeCamera.reset();
+    return view;
+}
+
+void Stage::setFrame(double frame) {
+    parts_->time = frame;
+    parts_->edits->edited = true;
+    ++options().frame;
+}
+
+void Stage::update() {
+    const auto listening = parts_->diagnostics.listen();
+    parts_->execute({}, "sync");
+}
+
+bool Stage::isStale() const { return parts_->edits->edited; }
+
+Camera Stage::aim() {
+    const auto listening = parts_->diagnostics.listen();
+    if (!parts_->view) setView({});
+    parts_->aim();
+    parts_->execute({}, "sync");
+    return cameraOf(*parts_->task->state, options().depthOfField);
+}
+
+Image Stage::render(std::span<const Aov> outputs, const std::function<bool(double)>& goesOn) {
+    if (outputs.empty()) throw Error("a picture needs at least one output");
+    Parts& parts = *parts_;
+    const auto listening = parts.diagnostics.listen();
+    // Should `goesOn` throw.
+    const ScopeExit stop([&] { parts.delegate ? parts.session().stopRendering() : void(); });
+    const View view = parts.view ? *parts.view : setView({});
+    parts.aim();
+
+    std::map<Aov, RenderBuffer> buffers;
+    HdRenderPassAovBindingVector bindings;
+    for (const Aov aov : outputs) {
+        HdRenderPassAovBinding& binding = bindings.emplace_back();
+        binding.aovName = nameOf(aov);
+        binding.renderBuffer =
+            &buffers.try_emplace(aov, SdfPath::AbsoluteRootPath().AppendChild(binding.aovName)).first->second;
+        if (aov == Aov::Depth) binding.clearValue = kInfinity;
+        if (!binding.renderBuffer->Allocate(
+                GfVec3i(static_cast<int>(view.size.width), static_cast<int>(view.size.height), 1),
+                describeAov(binding.aovName).format, false)) {
+            throw OutOfMemory("out of memory for a picture of {}x{}", view.size.width, view.size.height);
+        }
+    }
+    parts.execute(bindings, "render");
+    for (bool wanted = true; wanted && !parts.pass().IsConverged();) {
+        wanted = parts.waitForSamples(goesOn);
+        parts.execute(bindings, "read", !wanted);
+    }
+
+    const FrameRenderer& renderer = *parts.pass().renderer();
+    Image picture{view.size.width, view.size.height, {}, renderer.sampleCount(), renderer.noise(), renderer.tally()};
+    for (auto& [aov, buffer] : buffers) picture.outputs[aov] = buffer.takeTopRowFirst();
+    return picture;
+}
+
+const std::shared_ptr<SceneStore>& Stage::sharedScene() const {
+    if (!parts_->session().scene()) throw Error("the stage has no scene yet");
+    return parts_->session().scene();
+}
+
+std::string Stage::pathOf(uint32_t prim) const {
+    return parts_->session().paths().of(parts_->session().numberedPrims()[prim]->GetId()).GetString();
+}
+
+std::map<uint32_t, std::string> Stage::objectPaths() const {
+    Session& session = parts_->session();
+    std::map<uint32_t, std::string> paths;
+    for (uint32_t id = 0; id < session.numberedPrims().size(); ++id) {
+        if (session.numberedPrims()[id] != nullptr) paths[id] = pathOf(id);
+    }
+    return paths;
+}
+
+std::map<uint32_t, std::set<std::string>> Stage::materialPaths() const {
+    Session& session = parts_->session();
+    std::map<uint32_t, std::set<std::string>> paths;
+    for (const auto& [id, path] : session.materials().pathsById())
+        paths[id].insert(session.paths().of(path).GetString());
+    return paths;
+}
+
+std::vector<std::string> Stage::takeWarnings() {
+    std::vector<std::string> warnings = std::exchange(parts_->earlierWarnings, {});
+    std::ranges::move(parts_->diagnostics.take(), std::back_inserter(warnings));
+    return warnings;
+}
+
+std::map<std::string, double> Stage::timings() const {
+    std::map<std::string, double> all = parts_->timings;
+    if (parts_->delegate) all.insert(parts_->session().timings().begin(), parts_->session().timings().end());
+    return all;
+}
+
+}  // namespace rayloom::usd

@@ -1,0 +1,48 @@
+// What a stage says about how it is to be rendered.
+#pragma once
+
+#include <pxr/imaging/cameraUtil/framing.h>
+#include <pxr/usd/usd/stage.h>
+
+#include "rayloom/usd/convert.h"
+#include "rayloom/usd/stage/stage.h"
+
+namespace rayloom::usd {
+
+/// From the stage's RenderSettings and its first product. Unset where they say nothing.
+struct StageDefaults {
+    SdfPath camera;
+    std::optional<Size> size;
+    float pixelAspect = 1;
+    GfRange2f dataWindow{{0, 0}, {1, 1}};
+    CameraUtilConformWindowPolicy conform = CameraUtilFit;
+    TfTokenVector renderTags;
+    std::string productName;
+    Options options;
+};
+
+StageDefaults readDefaults(const UsdStageRefPtr& stage);
+
+/// One pass over the stage's prims.
+struct StageSurvey {
+    SdfPathVector cameras;
+    /// For the prims that Hydra would pass over in silence.
+    std::vector<std::string> warnings;
+};
+
+StageSurvey surveyStage(const UsdStageRefPtr& stage);
+
+View chooseView(const UsdStageRefPtr& stage, const StageDefaults& defaults, const SdfPathVector& cameras,
+                const ViewRequest& request, UsdTimeCode time);
+CameraUtilFraming framingOf(const StageDefaults& defaults, Size size);
+
+/// A camera for a stage that has none.
+struct FreeCamera {
+    GfMatrix4d worldToView, projection;
+};
+
+/// Looks at the whole of `bounds`, which are relative to `origin`, from the front, a little from the right and from
+/// above.
+FreeCamera frameBounds(const UsdStageRefPtr& stage, const Box& bounds, Vec3 origin, Size size);
+
+}  // namespace rayloom::usd

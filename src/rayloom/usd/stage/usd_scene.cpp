@@ -1,0 +1,73 @@
+#include "rayloom/api/scene_parts.h"
+#include "rayloom/usd.h"
+#include "rayloom/usd/stage/stage.h"
+
+namespace rayloom {
+namespace {
+
+void moveTo(usd::Stage& stage, double time) {
+    if (!std::isfinite(time)) throw BadArgument("time is not finite");
+    stage.setFrame(time);
+}
+
+template <class Source> std::shared_ptr<usd::Stage> load(const Source& source, const OpenOptions& options) {
+    if (const int level = options.refineLevel.value_or(0); level < 0 || level > usd::Options::kMostRefineLevel)
+        throw BadArgument("refine is {}, and must be 0 to {}", level, usd::Options::kMostRefineLevel);
+    auto stage = std::make_shared<usd::Stage>(source);
+    stage->options().device = options.device;
+    stage->options().refineLevel = options.refineLevel.value_or(stage->options().refineLevel);
+    if (options.time) moveTo(*stage, *options.time);
+    stage->update();
+    return stage;
+}
+
+}  // namespace
+
+UsdScene::UsdScene(const std::filesystem::path& file, const OpenOptions& options) : UsdScene(load(file, options)) {}
+
+UsdScene::UsdScene(StageCacheId stage, const OpenOptions& options)
+    : UsdScene(load(usd::Stage::Cached{static_cast<int64_t>(stage)}, options)) {}
+
+UsdScene::UsdScene(std::shared_ptr<usd::Stage> stage)
+    : Scene(std::make_shared<Parts>(stage->sharedScene())), stage_(std::move(stage)) {
+    parts().edited = false;
+    parts().update = [stage = stage_] { return stage->isStale() && (stage->update(), true); };
+}
+
+void UsdScene::setTime(double time) {
+    moveTo(*stage_, time);
+    parts().edited = true;
+}
+
+std::optional<std::pair<double, double>> UsdScene::frameRange() const { return stage_->frameRange(); }
+std::vector<std::string> UsdScene::cameras() const { return stage_->cameras(); }
+
+Camera UsdScene::camera(const std::string& name, uint32_t width, uint32_t height) {
+    commit();
+    stage_->setView({name, usd::Size{width, height}});
+    return stage_->aim();
+}
+
+std::string UsdScene::pathOf(ObjectId object) const {
+    const SceneStore& store = *parts().store;
+    const uint32_t prim = store.materials().appearance(store.geometry().object(object).appearance).prim;
+    return prim == kNone ? "" : stage_->pathOf(prim);
+}
+
+std::vector<ObjectId> UsdScene::objectsUnder(const std::string& path) const {
+    const std::string folder = path.ends_with('/') ? path : path + '/';
+    std::set<uint32_t> prims;
+    for (const auto& [prim, own] : stage_->objectPaths()) {
+        if ((own + '/').starts_with(folder)) prims.insert(prim);
+    }
+    const SceneStore& store = *parts().store;
+    std::vector<ObjectId> objects;
+    store.geometry().forEachObject([&](ObjectId id, const Object& object) {
+        if (prims.contains(store.materials().appearance(object.appearance).prim)) objects.push_back(id);
+    });
+    return objects;
+}
+
+std::vector<std::string> UsdScene::takeWarnings() { return stage_->takeWarnings(); }
+
+}  // namespace rayloom
