@@ -25,6 +25,10 @@ struct Options {
     int firstSample = 0;
     /// The least level of subdivision. A host's complexity can ask for more.
     int refineLevel = 0;
+    /// What pictures are in, by its name in `GfColorSpace`.
+    std::string colorSpace = "lin_rec709_scene";
+    /// Whether the camera sees the lights that do not say.
+    bool visibleLights = false;
     /// Trees that build sooner and trace slower.
     bool fastBuild = false;
     bool depthOfField = true;

@@ -19,6 +19,8 @@ template <class AnyOptions, class Visit> void forEachSetting(AnyOptions& options
     visit(TfToken("rayloom:fastBuild"), "Prefer fast builds to fast tracing", options.fastBuild);
     visit(TfToken("rayloom:depthOfField"), "Depth of field", options.depthOfField);
     visit(TfToken("rayloom:opaqueDomes"), "Visible domes count towards alpha", options.opaqueDomes);
+    visit(TfToken("rayloom:visibleLights"), "The camera sees lights", options.visibleLights);
+    visit(TfToken("renderingColorSpace"), nullptr, options.colorSpace);
     visit(TfToken("rayloom:firstSample"), nullptr, options.firstSample);
     visit(TfToken("rayloom:frame"), nullptr, options.frame);
     visit(HdRenderSettingsTokens->domeLightCameraVisibility, nullptr, options.showDomes);
