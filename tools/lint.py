@@ -20,7 +20,7 @@ CUDA = Path(sys.prefix) / "targets/x86_64-linux"
 # nearest folder above it that is.
 LAYERS = [
     *("util", "math", "device", "bvh", "scene", "shading", "sensor", "film", "render", "api"),
-    *("usd", "usd/assets", "usd/tessellate", "usd/reader", "usd/delegate", "usd/stage"),
+    *("image", "usd", "usd/assets", "usd/tessellate", "usd/reader", "usd/delegate", "usd/stage"),
     *("job", "cli", "python"),
 ]
 MOST_FILES = 32

@@ -36,6 +36,7 @@ target_sources(rayloom INTERFACE FILE_SET HEADERS BASE_DIRS .. FILES ${headers})
 install(TARGETS rayloom rayloom_trace EXPORT rayloom LIBRARY DESTINATION lib COMPONENT programs FILE_SET HEADERS COMPONENT headers)
 
 if(RAYLOOM_USD)
+  add_subdirectory(image)
   add_subdirectory(usd)
 endif()
 if(RAYLOOM_CLI)

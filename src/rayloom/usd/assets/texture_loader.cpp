@@ -7,6 +7,7 @@
 
 #include <set>
 
+#include "rayloom/image/color_encoding.h"
 #include "rayloom/usd/assets/image_file.h"
 
 namespace rayloom::usd {
@@ -15,7 +16,9 @@ namespace {
 constexpr int kTileCount = kTilesASide * kTilesASide;
 
 TextureRequest tileOf(const TextureRequest& set, int tile) {
-    return {UsdShadeUdimUtils::ReplaceUdimPattern(set.file, std::to_string(1001 + tile)), set.colorSpace};
+    TextureRequest each = set;
+    each.file = UsdShadeUdimUtils::ReplaceUdimPattern(set.file, std::to_string(1001 + tile));
+    return each;
 }
 
 }  // namespace
@@ -35,7 +38,7 @@ TextureLoader::TextureLoader(Textures& textures, std::span<const TextureRequest>
 void TextureLoader::load() {
     using Entry = std::pair<const TextureRequest, File>;
     // Asked beforehand, since the scene changes while files are decoded.
-    std::set<TextureRequest> present;
+    std::set<std::pair<std::string, ColorSpace>> present;
     for (const auto& [request, file] : files_) {
         for (const ColorSpace space : {ColorSpace::Linear, ColorSpace::Srgb}) {
             if (textures_->contains(request.file, space)) present.insert({request.file, space});
@@ -53,7 +56,11 @@ void TextureLoader::load() {
         return place == files_.end() ? (flow.stop(), nullptr) : &*place++;
     };
     const auto decode = step([&](const TextureRequest& request, File& file) {
-        file.colorSpace = request.colorSpace ? *request.colorSpace : detectColorSpace(request.file);
+        if (const auto encoding = ColorEncoding::named(request.colorSpace)) {
+            file.colorSpace = encoding->transfer == kSrgbTransfer ? ColorSpace::Srgb : ColorSpace::Linear;
+        } else if (request.use != TextureUse::Data) {
+            file.colorSpace = detectColorSpace(request.file);
+        }
         if (!present.contains({request.file, file.colorSpace})) file.image = readImage(request.file);
     });
     const auto upload = step([&](const TextureRequest& request, File& file) {

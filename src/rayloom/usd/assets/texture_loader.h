@@ -1,28 +1,13 @@
 #pragma once
 
-#include <pxr/usd/sdf/assetPath.h>
-
 #include <map>
 #include <optional>
 
 #include "rayloom/scene/texture/textures.h"
-#include "rayloom/usd/convert.h"
+#include "rayloom/usd/assets/texture_request.h"
 #include "rayloom/usd/problems.h"
 
 namespace rayloom::usd {
-
-struct TextureRequest {
-    /// May hold `<UDIM>`.
-    std::string file;
-    /// Unset, the file decides.
-    std::optional<ColorSpace> colorSpace;
-
-    static TextureRequest of(const SdfAssetPath& path, std::optional<ColorSpace> colorSpace) {
-        return {path.GetResolvedPath().empty() ? path.GetAssetPath() : path.GetResolvedPath(), colorSpace};
-    }
-
-    auto operator<=>(const TextureRequest&) const = default;
-};
 
 /// Decodes a batch of textures on all cores, and holds them in the scene for as long as it lives.
 class TextureLoader {

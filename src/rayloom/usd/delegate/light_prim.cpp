@@ -77,7 +77,7 @@ void LightPrim::prepare() {
     lightLink_ = param(HdTokens->lightLink, TfToken());
     shadowLink_ = param(HdTokens->shadowLink, TfToken());
     cameraVisible_ = param(TfToken("cameraVisibility"), true);
-    texture_ = TextureRequest::of(param(HdLightTokens->textureFile, SdfAssetPath()), {});
+    texture_ = TextureRequest::ofLight(param(HdLightTokens->textureFile, SdfAssetPath()), {}, {});
 
     const TfToken layout = param(HdLightTokens->textureFormat, TfToken("automatic"));
     if (!texture_.file.empty() && layout != "automatic" && layout != "latlong")

@@ -29,11 +29,17 @@ const SdfPath& MaterialLibrary::displayMaterial(bool translucent) {
 }
 
 MaterialLibrary::MaterialLibrary() {
-    for (const bool translucent : {false, true}) define(displayMaterial(translucent), displaySurface(translucent));
+    for (const bool translucent : {false, true})
+        replace(displayMaterial(translucent), true, displaySurface(translucent));
 }
 
-void MaterialLibrary::define(const SdfPath& path, std::optional<SurfaceDescription> surface) {
-    replace(path, true, std::move(surface));
+void MaterialLibrary::setRenderingSpace(const std::string& name) {
+    if (std::exchange(renderingSpace_, name) == name) return;
+    for (auto& [path, entry] : entries_) replace(path, entry.defined, std::move(entry.surface));
+}
+
+void MaterialLibrary::define(const SdfPath& path, const VtValue& resource) {
+    replace(path, true, readSurface(resource));
 }
 void MaterialLibrary::undefine(const SdfPath& path) { replace(path, false, {}); }
 
@@ -52,12 +58,18 @@ bool MaterialLibrary::isUsable(const SdfPath& path) const {
     return found != entries_.end() && found->second.surface.has_value();
 }
 
-const TfTokenVector& MaterialLibrary::use(const SdfPath& path, Shape* user) {
-    static const TfTokenVector none;
+bool MaterialLibrary::emits(const SdfPath& path) const {
+    if (!isUsable(path)) return false;
+    const SurfaceDescription& surface = *entries_.at(path).surface;
+    return surface.material.emits() ||
+           std::ranges::count(surface.textures, Input::Emissive, &SurfaceDescription::Texture::input) > 0;
+}
+
+const SurfaceDescription* MaterialLibrary::use(const SdfPath& path, Shape* user) {
     Entry& entry = entries_[path];
     entry.users.insert(user);
     if (!entry.current) touched_.insert(path);
-    return entry.surface ? entry.surface->primvars : none;
+    return entry.surface ? &*entry.surface : nullptr;
 }
 
 void MaterialLibrary::stopUsing(const SdfPath& path, Shape* user) {

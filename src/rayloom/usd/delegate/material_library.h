@@ -20,14 +20,21 @@ public:
 
     MaterialLibrary();
 
-    /// These two mark the material's users as dirty. `surface` is unset for one that cannot be read.
-    void define(const SdfPath& path, std::optional<SurfaceDescription> surface);
+    /// Where the materials' paths lead, if that is known. Hydra leaves out inherited colour spaces, dangling
+    /// connections, and the layer that an unresolved path starts from.
+    void setStage(const UsdStageWeakPtr& stage) { stage_ = stage; }
+    /// A change marks every material as dirty.
+    void setRenderingSpace(const std::string& name);
+
+    /// These two mark the material's users as dirty. `resource` is what Hydra's `GetMaterialResource` returns.
+    void define(const SdfPath& path, const VtValue& resource);
     void undefine(const SdfPath& path);
 
     /// Whether `use` would give more than a fallback.
     bool isUsable(const SdfPath& path) const;
-    /// Returns the primvars that the material reads, which are none if it is not usable.
-    const TfTokenVector& use(const SdfPath& path, Shape* user);
+    bool emits(const SdfPath& path) const;
+    /// Null if the material is not usable.
+    const SurfaceDescription* use(const SdfPath& path, Shape* user);
     void stopUsing(const SdfPath& path, Shape* user);
 
     /// Brings the scene into line with what is used.
@@ -51,6 +58,8 @@ private:
 
     void replace(const SdfPath& path, bool defined, std::optional<SurfaceDescription> surface);
 
+    UsdStageWeakPtr stage_;
+    std::string renderingSpace_;
     std::mutex mutex_;
     std::map<SdfPath, Entry> entries_;
     std::set<SdfPath> touched_;

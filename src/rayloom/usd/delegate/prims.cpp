@@ -64,7 +64,7 @@ public:
     void Sync(HdSceneDelegate* delegate, HdRenderParam* renderParam, HdDirtyBits* bits) override {
         Session& session = *static_cast<Session*>(renderParam);
         session.guarded([&] {
-            session.materials().define(GetId(), readSurface(delegate->GetMaterialResource(GetId())));
+            session.materials().define(GetId(), delegate->GetMaterialResource(GetId()));
             *bits = Clean;
         });
     }

@@ -62,6 +62,7 @@ void Session::adopt(const Options& options, const PassFilter& filter) {
         materials_.forgetScene();
         scene_ = std::move(fresh);
     }
+    materials_.setRenderingSpace(options.colorSpace);
     if (newDevice || options.refineLevel != options_.refineLevel) {
         for (Shape* shape : shapes_) shape->markDirty(Shape::kEverything);
     }

@@ -92,7 +92,8 @@ void Shape::chooseMaterials() {
     TfTokenVector wanted;
     const auto use = [&](const SdfPath& path) {
         usedMaterials_.push_back(path);
-        std::ranges::copy(library.use(path, this), std::back_inserter(wanted));
+        if (const SurfaceDescription* surface = library.use(path, this))
+            std::ranges::copy(surface->primvars, std::back_inserter(wanted));
     };
     for (SdfPath& path : materials_) {
         if (!path.IsEmpty()) use(path);

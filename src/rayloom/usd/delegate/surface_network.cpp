@@ -109,13 +109,10 @@ private:
         followCoordinates(texture, map);
 
         // Left to the file, only colour can be sRGB. Alpha is linear either way, so it shares the colour's texture.
-        std::optional<ColorSpace> colorSpace;
-        const std::string authored = texture.string("sourceColorSpace");
-        if (authored == "raw" || (input > Input::Specular && map.channel != Channel::Alpha))
-            colorSpace = ColorSpace::Linear;
-        if (authored == "sRGB") colorSpace = ColorSpace::Srgb;
-        const TextureRequest request =
-            TextureRequest::of(valueOr(texture.value("file"), SdfAssetPath(texture.string("file"))), colorSpace);
+        TextureRequest request =
+            TextureRequest::of(valueOr(texture.value("file"), SdfAssetPath(texture.string("file"))), {});
+        if (input > Input::Specular && map.channel != Channel::Alpha) request.use = TextureUse::Data;
+        request.colorSpace = texture.string("sourceColorSpace");
         result_.textures.push_back({input, request, map, texture.numbers("fallback", {0, 0, 0, 1})});
     }
 
@@ -132,7 +129,10 @@ private:
             map.fallbackSt = {fallback.x, fallback.y};
             if (!source) break;
             if (source.type() != "UsdTransform2d") {
-                if (source.readsPrimvar()) map.attribute = primvarOf(source);
+                if (source.readsPrimvar()) {
+                    map.attribute = primvarOf(source);
+                    result_.coordinates.push_back(result_.primvars.back());
+                }
                 if (!source.readsPrimvar()) unsupported(source, "st");
                 break;
             }

@@ -21,6 +21,8 @@ struct SurfaceDescription {
     std::vector<Texture> textures;
     /// The primvars that it reads.
     TfTokenVector primvars;
+    /// Those among them that are texture coordinates.
+    TfTokenVector coordinates;
     Problems problems;
 };
 

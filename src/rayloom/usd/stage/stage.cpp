@@ -75,6 +75,7 @@ struct Stage::Parts {
         PlugRegistry::GetInstance().RegisterPlugins(pluginFolder().string() + "/");
         delegate = HdRendererPluginRegistry::GetInstance().CreateRenderDelegate(TfToken("HdRayloomRendererPlugin"));
         if (!delegate) throw Error("cannot load the Hydra plugin from '{}'", pluginFolder().string());
+        session().materials().setStage(stage);
         index.reset(HdRenderIndex::New(delegate.Get(), {}));
         indices = UsdImagingCreateSceneIndices({.stage = stage});
         indices.stageSceneIndex->SetTime(time);
