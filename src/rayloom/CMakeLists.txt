@@ -27,9 +27,9 @@ target_link_libraries(rayloom_trace INTERFACE rayloom)
 target_compile_options(rayloom_trace INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-msse4.2> $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)
 
 # rayloom.h and trace.h, with all that they include.
-set(headers rayloom.h trace.h api/array.h api/box_tree.h api/on_device.h api/renderer.h api/scene.h
+set(headers rayloom.h trace.h api/array.h api/box_tree.h api/on_device.h api/options.h api/renderer.h api/scene.h
             bvh/box_test.h bvh/build_options.h bvh/crossings.h bvh/hit_search.h bvh/instance.h bvh/node.h bvh/ray.h
-            bvh/stack.h bvh/traversal.h bvh/triangle_pair.h bvh/walk.h device/device_info.h util/error.h
+            bvh/stack.h bvh/traversal.h bvh/triangle_pair.h bvh/walk.h device/device_info.h util/error.h util/option.h
             math/affine.h math/box.h math/range.h math/sampling.h math/scalar.h math/vector.h
             render/aov.h render/camera.h render/distortion.h render/settings.h scene/ids.h scene/light/light.h)
 target_sources(rayloom INTERFACE FILE_SET HEADERS BASE_DIRS .. FILES ${headers})

@@ -12,11 +12,16 @@ class Stage;
 }
 
 struct OpenOptions {
+    static constexpr int kAutoRefine = -1;
+
     std::string device = "auto";
     /// By default, the stage's first frame.
     std::optional<double> time;
-    /// Levels of subdivision. By default, what the stage's render settings say, or 0.
+    // What is unset of these two comes from the stage's render settings.
+    /// Levels of subdivision, or `kAutoRefine`, the default.
     std::optional<int> refineLevel;
+    /// Whether the camera sees the lights that do not say. By default it does not.
+    std::optional<bool> visibleLights;
 };
 
 /// What `UsdUtilsStageCache::Get().Insert(stage).ToLongInt()` gives.

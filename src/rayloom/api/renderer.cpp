@@ -11,25 +11,21 @@ namespace rayloom {
 namespace {
 
 RenderSettings settingsOf(const RenderOptions& options) {
-    return {.width = options.width,
-            .height = options.height,
-            .bounces = min(options.bounces, RenderSettings::kUnlimitedBounces),
-            .seed = options.seed,
-            .mode = options.mode,
-            .supersampling = options.supersampling,
-            .firstHit = options.firstHit};
+    RenderSettings settings = settingsOf(options, options.width, options.height);
+    settings.firstHit = options.firstHit;
+    return settings;
 }
 
 }  // namespace
 
 Renderer::Renderer(Scene scene, RenderOptions options) : scene_(std::move(scene)), options_(std::move(options)) {
+    forEachSamplingOption(options_,
+                          [](const Option& each, auto& own) { each.assign(own, each.valueOf(own), each.name); });
     settingsOf(options_).validate();
     Inputs inputs(scene_.parts().device());
     lens_ = cameraOf(options_.lens, options_.width, options_.height, inputs);
     // Its arrays are the caller's.
     options_.lens.intrinsics = options_.lens.distortion = std::nullopt;
-    if (options_.samples < 1 || options_.samples > StopRule::kMostSamples)
-        throw BadArgument("samples is {}, and must be 1 to {}", options_.samples, StopRule::kMostSamples);
     frames_ = std::make_unique<FrameRenderer>(*scene_.parts().store);
 }
 

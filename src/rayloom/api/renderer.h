@@ -3,10 +3,10 @@
 #include <functional>
 #include <map>
 
+#include "rayloom/api/options.h"
 #include "rayloom/api/scene.h"
 #include "rayloom/render/aov.h"
 #include "rayloom/render/camera.h"
-#include "rayloom/render/settings.h"
 
 namespace rayloom {
 
@@ -30,14 +30,12 @@ struct Lens {
 struct RenderOptions {
     uint32_t width = 640;
     uint32_t height = 480;
-    RenderMode mode = RenderMode::Path;
-    /// For each pixel.
-    uint32_t samples = 128;
-    /// 1 is direct light only.
-    uint32_t bounces = RenderSettings::kUnlimitedBounces;
-    uint32_t seed = 0;
-    // For a preview, which heeds none of the three above. See `RenderSettings`.
-    uint32_t supersampling = 1;
+    // See options.h for these five. A preview heeds none of `samples`, `bounces` and `seed`.
+    RenderMode mode = option::kMode.initialAs<RenderMode>();
+    uint32_t samples = option::kSamples.initialAs<uint32_t>();
+    uint32_t bounces = option::kBounces.initialAs<uint32_t>();
+    uint32_t seed = option::kSeed.initialAs<uint32_t>();
+    uint32_t supersampling = option::kSupersampling.initialAs<uint32_t>();
     FirstHit firstHit = FirstHit::Fastest;
     Lens lens;
     std::vector<Aov> outputs{Aov::Color, Aov::Depth, Aov::Normal, Aov::Object};

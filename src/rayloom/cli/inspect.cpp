@@ -23,7 +23,7 @@ nlohmann::ordered_json describe(const SceneStore& scene) {
 
 void info(const job::SceneRequest& request, bool asJson) {
     usd::Stage stage(request.file);
-    request.applyTo(stage.options());
+    usd::applyOptions(request.options, stage.options());
     stage.update();
     const std::vector<std::string> warnings = stage.takeWarnings();
     nlohmann::ordered_json report = describe(stage.scene());

@@ -13,10 +13,10 @@ int run(int argc, char** argv) {
     app.set_version_flag("--version", RAYLOOM_VERSION);
     app.require_subcommand(1);
 
-    job::RenderRequest request;
+    OptionValues arguments;
     std::filesystem::path statsFile;
     CLI::App& renderCommand = *app.add_subcommand("render", "Render a scene to a picture");
-    job::addRenderOptions(renderCommand, request);
+    job::addRenderOptions(renderCommand, arguments);
     CLI::Option* stats =
         renderCommand.add_option("--stats", statsFile, "A JSON file for the time by stage, the counts and the memory");
     CLI::Option* scheduler =
@@ -28,6 +28,7 @@ int run(int argc, char** argv) {
             ->check(CLI::Range(1, 1024))
             ->excludes(stats, scheduler);
     renderCommand.callback([&] {
+        const job::RenderRequest request = job::makeRequest(arguments);
         if (scheduler->count() + workers->count() > 0) renderOnCluster({argv + 2, argv + argc});
         render(request, statsFile);
     });
@@ -35,15 +36,16 @@ int run(int argc, char** argv) {
     bool asJson = false;
     CLI::App& infoCommand =
         *app.add_subcommand("info", "List a scene's cameras, counts and memory, and what is unsupported");
-    job::addSceneOptions(infoCommand, request.scene);
+    job::addSceneOptions(infoCommand, arguments);
     infoCommand.add_flag("--json", asJson, "Print JSON");
-    infoCommand.callback([&] { info(request.scene, asJson); });
+    infoCommand.callback([&] { info(job::makeRequest(arguments).scene, asJson); });
 
+    std::filesystem::path viewed;
     CLI::App& viewCommand =
         *app.add_subcommand("view", "Open a scene in usdview with this renderer; other arguments go to usdview")
              ->allow_extras();
-    viewCommand.add_option("scene", request.scene.file, "A USD file")->required();
-    viewCommand.callback([&] { view(request.scene.file, viewCommand.remaining()); });
+    viewCommand.add_option("scene", viewed, "A USD file")->required();
+    viewCommand.callback([&] { view(viewed, viewCommand.remaining()); });
 
     app.add_subcommand("devices", "List the devices; 'auto' takes the first")->callback(devices);
 

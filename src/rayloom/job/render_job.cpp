@@ -56,16 +56,11 @@ std::map<std::string, std::string> idTables(const usd::Stage& stage, const usd::
 }
 
 void applyTo(usd::Options& options, const RenderRequest& request) {
-    request.scene.applyTo(options);
-    options.mode = request.mode.value_or(options.mode);
+    usd::Options asked;
+    usd::applyOptions(request.scene.options, asked);
     // Whoever asks for a time or a noise does not want to be stopped by a count that they did not give.
-    options.samples =
-        request.samples.value_or(request.timeLimit || request.noise ? int{StopRule::kMostSamples} : options.samples);
-    options.timeLimit = request.timeLimit.value_or(options.timeLimit);
-    options.noise = request.noise.value_or(options.noise);
-    options.bounces = request.bounces.value_or(options.bounces);
-    options.supersampling = request.supersampling.value_or(options.supersampling);
-    options.seed = request.seed.value_or(options.seed);
+    if (asked.timeLimit > 0 || asked.noise > 0) options.samples = StopRule::kMostSamples;
+    usd::applyOptions(request.scene.options, options);
 }
 
 bool isFinished(const std::filesystem::path& file) {
@@ -139,8 +134,8 @@ std::function<std::string()> RenderJob::encoder(usd::Image picture) const {
 
 uint32_t RenderJob::separableSamples() {
     const usd::Options& options = stage_.options();
-    return modeNamed(options.mode) == RenderMode::Path && options.timeLimit <= 0 && options.noise <= 0 ? options.samples
-                                                                                                       : 0;
+    const bool tracesPaths = options.settings(view_.size.width, view_.size.height).mode == RenderMode::Path;
+    return tracesPaths && options.timeLimit <= 0 && options.noise <= 0 ? options.samples : 0;
 }
 
 usd::Image RenderJob::renderSamples(double frame, Range samples, const GoesOn& goesOn) {

@@ -1,4 +1,4 @@
-// What a render of a USD file to picture files is asked. The command line and Python ask in the same words.
+// What a render of a USD file to picture files is asked. The command line and Python ask by the same names.
 #pragma once
 
 #include "rayloom/job/tone.h"
@@ -16,17 +16,12 @@ public:
     using BadArgument::BadArgument;
 };
 
-/// What `render` and `info` share. What is unset comes from the stage, or from the defaults.
+/// What `render` and `info` share.
 struct SceneRequest {
     std::filesystem::path file;
-    std::optional<std::string> device;
-    std::optional<int> refineLevel;
+    /// Those of `usd::Options` that were given. The rest come from the stage, or from the defaults.
+    OptionValues options;
     bool strict = false;
-
-    void applyTo(usd::Options& options) const {
-        options.device = device.value_or(options.device);
-        options.refineLevel = refineLevel.value_or(options.refineLevel);
-    }
 
     /// With `--strict`, throws if there are any warnings.
     void checkStrict(size_t warnings) const {
@@ -48,18 +43,21 @@ struct RenderRequest {
     /// `####` takes the frame's number.
     std::string output;
     usd::ViewRequest view;
-    std::optional<std::string> mode;
-    std::optional<int> samples, bounces, seed, supersampling;
-    std::optional<float> timeLimit, noise;
     Tone tone;
     std::optional<FrameRange> frames;
     std::vector<Aov> aovs;
     bool skipsExisting = false;
 };
 
-void addSceneOptions(CLI::App& command, SceneRequest& request);
-void addRenderOptions(CLI::App& command, RenderRequest& request);
+/// Both add the scene's file and their flags to a command, which then fills `arguments`.
+void addSceneOptions(CLI::App& command, OptionValues& arguments);
+void addRenderOptions(CLI::App& command, OptionValues& arguments);
 /// From the words that would follow `rayloom render`.
-RenderRequest parseRenderRequest(std::vector<std::string> words);
+OptionValues parseRenderArguments(std::vector<std::string> words);
+
+/// The keywords that `makeRequest` takes.
+std::vector<std::string> requestKeywords();
+/// Checks what the command line or Python was given.
+RenderRequest makeRequest(const OptionValues& arguments);
 
 }  // namespace rayloom::job

@@ -1,8 +1,7 @@
 // From radiance to what a screen can show.
 #pragma once
 
-#include <map>
-#include <string>
+#include <array>
 
 #include "rayloom/math/vector.h"
 
@@ -10,10 +9,8 @@ namespace rayloom::job {
 
 enum class ToneCurve : uint8_t { Clip, Reinhard, Soft, Filmic };
 
-inline const std::map<std::string, ToneCurve> kToneCurveNames{{"clip", ToneCurve::Clip},
-                                                              {"reinhard", ToneCurve::Reinhard},
-                                                              {"soft", ToneCurve::Soft},
-                                                              {"filmic", ToneCurve::Filmic}};
+/// In the order of `ToneCurve`.
+inline constexpr std::array kToneCurveNames{"clip", "reinhard", "soft", "filmic"};
 
 struct Tone {
     float stops = 0;

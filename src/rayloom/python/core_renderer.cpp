@@ -1,4 +1,5 @@
 #include "rayloom/python/bindings.h"
+#include "rayloom/python/options.h"
 
 namespace rayloom::python {
 namespace {
@@ -78,6 +79,35 @@ std::vector<Aov> outputsNamed(const std::vector<std::string>& names, const std::
     return outputs;
 }
 
+/// The sampling options come by keyword, and so do not need listing here.
+void applyKeywords(const nb::dict& keywords, RenderOptions& options) {
+    OptionValues given = optionValuesOf(keywords);
+    nb::set unknown(keywords);
+    forEachSamplingOption(options, [&](const Option& option, auto& member) {
+        const std::string keyword = snakeCase(option.name);
+        if (given.contains(keyword)) option.assign(member, given[keyword], keyword);
+        unknown.discard(keyword.c_str());
+    });
+    if (!unknown.empty())
+        throw nb::type_error(format("Renderer has no option {}", nb::repr(*unknown.begin()).c_str()).c_str());
+}
+
+/// What nanobind would write, but with the sampling options in place of `**options`.
+std::string rendererSignature() {
+    const RenderOptions defaults;
+    std::string sampling;
+    forEachSamplingOption(defaults, [&](const Option& option, const auto&) {
+        if (&option != &option::kMode) sampling += parameterOf(option) + ", ";
+    });
+    return format(
+        "def __init__(self, scene: Scene, size: tuple[int, int] = ({}, {}), {}, *, "
+        "outputs: collections.abc.Sequence[str] = ('color', 'depth', 'normal', 'object'), color_type: str = 'float32', "
+        "library: str | None = None, fov: float = {}, intrinsics: object | None = None, "
+        "distortion: object | None = None, fisheye: bool = False, near: float = 0.0, far: float | None = None, "
+        "{}first_hit: str = 'auto') -> None",
+        defaults.width, defaults.height, parameterOf(option::kMode), defaults.lens.fieldOfView, sampling);
+}
+
 }  // namespace
 
 void bindRenderer(nb::module_& module) {
@@ -102,33 +132,30 @@ All but colour come from the centre of each pixel, and are never averaged.)");
             [](PythonRenderer* self, PythonScene& scene, std::pair<int64_t, int64_t> size, const std::string& mode,
                const std::vector<std::string>& outputs, const std::string& colorType,
                const std::optional<std::string>& library, float fov, nb::handle intrinsics, nb::handle distortion,
-               bool fisheye, float nearClip, std::optional<float> farClip, int64_t samples,
-               std::optional<int64_t> bounces, int64_t seed, int64_t supersample, const std::string& firstHit) {
+               bool fisheye, float nearClip, std::optional<float> farClip, const std::string& firstHit,
+               const nb::kwargs& sampling) {
                 Call call(scene);
-                const RenderOptions options{
+                RenderOptions options{
                     .width = narrow("size", size.first),
                     .height = narrow("size", size.second),
-                    .mode = modeNamed(mode),
-                    .samples = narrow("samples", samples),
-                    .bounces = narrow("bounces", bounces.value_or(kNone)),
-                    .seed = narrow("seed", seed, INT32_MIN),
-                    .supersampling = narrow("supersample", supersample),
                     .firstHit = choose<FirstHit>(
                         "first_hit", firstHit,
                         {{"auto", FirstHit::Fastest}, {"raster", FirstHit::Raster}, {"rays", FirstHit::Rays}}),
                     .lens = {fov, nearClip, farClip.value_or(kInfinity), call.takeIfGiven("intrinsics", intrinsics),
                              call.takeIfGiven("distortion", distortion), fisheye},
                     .outputs = outputsNamed(outputs, colorType)};
+                option::kMode.assign(options.mode, mode, "mode");
+                applyKeywords(sampling, options);
                 new (self) PythonRenderer(
                     scene, call, options,
                     library ? nb::module_::import_("rayloom._arrays").attr("on_device")(*library) : nb::none());
             },
-            "scene"_a, "size"_a = std::pair(defaults.width, defaults.height), "mode"_a = "path", nb::kw_only(),
+            "scene"_a, "size"_a = std::pair(defaults.width, defaults.height),
+            "mode"_a = option::kMode.initialAs<std::string>(), nb::kw_only(),
             "outputs"_a = nb::make_tuple("color", "depth", "normal", "object"), "color_type"_a = "float32",
             "library"_a = nb::none(), "fov"_a = defaults.lens.fieldOfView, "intrinsics"_a = nb::none(),
             "distortion"_a = nb::none(), "fisheye"_a = false, "near"_a = 0.0, "far"_a = nb::none(),
-            "samples"_a = defaults.samples, "bounces"_a = nb::none(), "seed"_a = 0, "supersample"_a = 1,
-            "first_hit"_a = "auto",
+            "first_hit"_a = "auto", "options"_a, nb::sig(rendererSignature().c_str()),
             R"(`size` is (width, height), and `mode` 'path', 'restir' or 'preview'.
 
 `outputs` names the arrays of `Frame` that are wanted, and `color_type` is 'float32' or 'uint8'. They are in the library

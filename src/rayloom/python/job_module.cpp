@@ -1,9 +1,11 @@
 // `job::RenderJob`, for `rayloom.render` and its workers. One thread at a time may use a job.
 #include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/variant.h>
 
 #include "rayloom/job/output_file.h"
 #include "rayloom/job/render_job.h"
 #include "rayloom/python/bindings.h"
+#include "rayloom/python/options.h"
 
 namespace rayloom::python {
 namespace {
@@ -18,23 +20,32 @@ template <class Make> nb::bytes bytesFrom(const Make& make) {
     return nb::bytes(made.data(), made.size());
 }
 
+/// What a `Job` takes, from the words that follow `rayloom render`.
+nb::typed<nb::dict, nb::str, nb::any> parseArguments(const std::vector<nb::bytes>& words) {
+    std::vector<std::string> strings;
+    strings.reserve(words.size());
+    for (const nb::bytes& word : words) strings.emplace_back(word.c_str(), word.size());
+    nb::dict arguments;
+    for (const auto& [keyword, value] : job::parseRenderArguments(strings)) {
+        const auto* text = std::get_if<std::string>(&value);
+        arguments[keyword.c_str()] = text != nullptr ? nb::bytes(text->data(), text->size()) : nb::cast(value);
+    }
+    return arguments;
+}
+
 void bindJob(nb::module_& module) {
     nb::module_::import_("rayloom._core");
     const nb::call_guard<nb::gil_scoped_release> withoutGil;
     nb::class_<RenderJob>(module, "Job")
         .def(
             "__init__",
-            [](RenderJob* self, const std::vector<nb::bytes>& words,
-               const std::optional<std::filesystem::path>& folder) {
-                std::vector<std::string> strings;
-                strings.reserve(words.size());
-                for (const nb::bytes& word : words) strings.emplace_back(word.c_str(), word.size());
-                const nb::gil_scoped_release released;
-                job::RenderRequest request = job::parseRenderRequest(strings);
+            [](RenderJob* self, const nb::dict& arguments, const std::optional<std::filesystem::path>& folder) {
+                job::RenderRequest request = job::makeRequest(optionValuesOf(arguments));
                 if (folder) request.scene.file = *folder / request.scene.file;
+                const nb::gil_scoped_release released;
                 new (self) RenderJob(std::move(request));
             },
-            "words"_a, "folder"_a = nb::none())
+            "arguments"_a, "folder"_a = nb::none())
         .def("pending_frames", &RenderJob::pendingFrames, withoutGil)
         .def("output_for", &RenderJob::outputFor, "frame"_a)
         .def("separable_samples", &RenderJob::separableSamples)
@@ -70,6 +81,8 @@ void bindJob(nb::module_& module) {
                 return bytesFrom([&] { return self.encoder(self.complete(frame, pixels))(); });
             },
             "frame"_a, "color"_a);
+    module.def("parse_arguments", parseArguments, "words"_a);
+    module.def("keywords", job::requestKeywords);
     module.def(
         "write_file",
         [](const std::filesystem::path& file, const nb::bytes& content) {

@@ -1,7 +1,9 @@
 #include <nanobind/stl/filesystem.h>
 
 #include "rayloom/python/bindings.h"
+#include "rayloom/python/options.h"
 #include "rayloom/usd.h"
+#include "rayloom/usd/delegate/options.h"
 
 namespace rayloom::python {
 namespace {
@@ -24,11 +26,16 @@ struct PythonUsdScene final : PythonScene {
 template <class Source, class Given> void defineOpen(nb::module_& module, const char* name) {
     module.def(
         name,
-        [](const Given& source, const std::string& device, std::optional<double> time, std::optional<int> refine) {
-            return std::make_unique<PythonUsdScene>(UsdScene(Source{source}, {device, time, refine})).release();
+        [](const Given& source, std::optional<double> time, const nb::dict& keywords) {
+            OptionValues given = optionValuesOf(keywords);
+            OpenOptions options{.time = time};
+            usd::forEachSceneOption(options, [&](const Option& option, auto& member) {
+                if (given.contains(option.keyword())) option.assign(member, given[option.keyword()], option.keyword());
+            });
+            const nb::gil_scoped_release released;
+            return std::make_unique<PythonUsdScene>(UsdScene(Source{source}, options)).release();
         },
-        "source"_a, "device"_a, "time"_a.none(), "refine"_a.none(), nb::rv_policy::take_ownership,
-        nb::call_guard<nb::gil_scoped_release>());
+        "source"_a, "time"_a.none(), "options"_a, nb::rv_policy::take_ownership);
 }
 
 void bindUsd(nb::module_& module) {

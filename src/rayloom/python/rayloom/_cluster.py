@@ -3,9 +3,8 @@
 import contextlib
 import itertools
 import logging
-import os
 import uuid
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -17,12 +16,11 @@ from ._job import Job, write_file
 PATIENCE_SECONDS = 30
 
 
-def run(words: Sequence[str], scheduler: Any, workers: int | None, warn: Callable[[str], None]) -> Iterator[Path]:
-    """Yields each file as it is written. `words` are those that follow `rayloom render`."""
+def run(arguments: dict[str, Any], scheduler: Any, workers: int | None, warn: Callable[[str], None]) -> Iterator[Path]:
+    """Yields each file as it is written. `arguments` are those of `rayloom.render`."""
     if workers is not None and (scheduler is not None or workers < 1):
         raise ArgumentError("workers must be 1 or more, and does not go with scheduler")
-    encoded = [os.fsencode(word) for word in words]
-    job = Job(encoded)
+    job = Job(arguments)
     frames = job.pending_frames()
     seen: set[str] = set()
     with contextlib.ExitStack() as stack:
@@ -31,7 +29,7 @@ def run(words: Sequence[str], scheduler: Any, workers: int | None, warn: Callabl
             results = (_worker.Done(frame, job.render(frame), job.take_warnings()) for frame in frames)
         else:
             client = stack.enter_context(_connect(scheduler, workers))
-            order = _worker.Order(uuid.uuid4().hex, encoded, Path.cwd(), takes_gpus_in_turn=workers is not None)
+            order = _worker.Order(uuid.uuid4().hex, arguments, Path.cwd(), takes_gpus_in_turn=workers is not None)
             results = stack.enter_context(contextlib.closing(_spread(client, order, frames, job.separable_samples())))
         for done in results:
             for warning in dict.fromkeys(warning for warning in done.warnings if warning not in seen):

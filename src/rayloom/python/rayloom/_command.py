@@ -1,10 +1,12 @@
 """What `rayloom render` becomes with --scheduler or --workers. It has checked the arguments."""
 
 import argparse
+import os
 import sys
 
 from ._cluster import run
 from ._errors import ArgumentError, Error
+from ._job import parse_arguments
 
 
 def say(line: str) -> None:
@@ -18,7 +20,8 @@ def main() -> int:
     own, words = parser.parse_known_args()
     try:
         written = 0
-        for file in run(words, own.scheduler, own.workers, lambda warning: say(f"rayloom: warning: {warning}")):
+        arguments = parse_arguments([os.fsencode(word) for word in words])
+        for file in run(arguments, own.scheduler, own.workers, lambda warning: say(f"rayloom: warning: {warning}")):
             say(f"Wrote {file}")
             written += 1
         if written == 0:

@@ -6,7 +6,7 @@ import importlib.util
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from ._errors import ArgumentError, Error, warn
 
@@ -21,26 +21,37 @@ def _require(module: str, needs: str) -> None:
         )
 
 
+def _without(arguments: dict[str, Any], *names: str) -> dict[str, Any]:
+    """A signature here gives only types. Defaults and checks are those of the options' declarations in C++."""
+    return {name: value for name, value in arguments.items() if name not in names}
+
+
 def open(
-    stage: str | os.PathLike[str] | Any, *, time: float | None = None, device: str = "auto", refine: int | None = None
+    stage: str | os.PathLike[str] | Any,
+    *,
+    time: float | None = None,
+    device: str = "auto",
+    refine: int | Literal["auto"] | None = None,
+    visible_lights: bool | None = None,
 ) -> UsdScene:
     """Loads a USD file, or follows a `pxr.Usd.Stage` with all its later edits.
 
-    `time` is by default the stage's first frame, and `refine` gives levels of subdivision. Whatever is left out or not
-    supported comes as a `SceneWarning`.
+    `time` is by default the stage's first frame. The other options are those of `rayloom info`, and one that is None
+    comes from the stage's render settings. Whatever is left out or not supported comes as a `SceneWarning`.
     """
+    options = _without(locals(), "stage", "time")
     _require("_usd", "OpenUSD")
     from . import _usd
 
     if isinstance(stage, str | os.PathLike):
-        scene = _usd.open_file(Path(stage), device, time, refine)
+        scene = _usd.open_file(Path(stage), time, options)
     elif type(stage).__module__ == "pxr.Usd" and type(stage).__name__ == "Stage":
         from pxr import UsdUtils
 
         cache = UsdUtils.StageCache.Get()
         was_cached = cache.Contains(stage)
         try:
-            scene = _usd.open_cached(cache.Insert(stage).ToLongInt(), device, time, refine)
+            scene = _usd.open_cached(cache.Insert(stage).ToLongInt(), time, options)
         finally:
             if not was_cached:
                 cache.Erase(stage)
@@ -68,7 +79,8 @@ def render(
     tone: str | None = None,
     seed: int | None = None,
     device: str | None = None,
-    refine: int | None = None,
+    refine: int | Literal["auto"] | None = None,
+    visible_lights: bool | None = None,
     strict: bool = False,
     skip_existing: bool = False,
     scheduler: str | Any | None = None,
@@ -79,31 +91,13 @@ def render(
     `frames` is one frame, (first, last), (first, last, step) or a `range`. `scheduler` is the address of a Dask cluster
     or a `distributed.Client`; `workers` starts that many processes here instead, which take the GPUs in turn.
     """
+    arguments = _without(locals(), "scheduler", "workers")
     _require("_job", "OpenUSD, or without the libraries of its command line")
     from ._cluster import run
 
     if isinstance(frames, range):
         if not frames:
             return []
-        frames = frames[0], frames[-1], frames.step
-    options = {
-        "output": output and os.fspath(output),
-        "camera": camera,
-        "size": size and "x".join(map(str, size)),
-        "frames": ":".join(map(str, frames)) if isinstance(frames, Sequence) else frames,
-        "spp": spp,
-        "time-limit": time_limit,
-        "noise": noise,
-        "bounces": bounces,
-        "mode": mode,
-        "supersample": supersample,
-        "aov": (aov if isinstance(aov, str) else ",".join(aov)) or None,
-        "exposure": exposure,
-        "tone": tone,
-        "seed": seed,
-        "device": device,
-        "refine": refine,
-    }
-    words = [f"--{name}={value}" for name, value in options.items() if value is not None]
-    words += ["--strict"] * strict + ["--skip-existing"] * skip_existing
-    return list(run([*words, "--", os.fspath(scene)], scheduler, workers, warn))
+        arguments["frames"] = frames[0], frames[-1], frames.step
+    arguments["aov"] = [name for names in ([aov] if isinstance(aov, str) else aov) for name in names.split(",") if name]
+    return list(run(arguments, scheduler, workers, warn))

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from ._job import Job
 @dataclass(frozen=True)
 class Order:
     key: str
-    words: list[bytes]
+    arguments: dict[str, Any]
     # What a relative path to the scene starts from.
     folder: Path
     takes_gpus_in_turn: bool
@@ -41,7 +42,7 @@ def _job_for(order: Order) -> Iterator[Job]:
     with _lock:
         if order.key not in _loaded:
             _loaded.clear()
-            job = Job(order.words, order.folder)
+            job = Job(order.arguments, order.folder)
             gpus = devices()[:-1]
             if order.takes_gpus_in_turn and gpus and job.device in ("auto", "cuda"):
                 job.device = gpus[int(str(get_worker().name)) % len(gpus)]

@@ -75,8 +75,10 @@ void RenderPass::draw(const HdRenderPassState& state, const TfTokenVector& rende
         return std::ranges::any_of(bindings, [&](const auto& each) { return sourceOf(each.aovName) == aov; });
     };
     Options options;
-    readSettings([&](const TfToken& key) { return GetRenderIndex()->GetRenderDelegate()->GetRenderSetting(key); },
-                 options);
+    const HdRenderDelegate& delegate = *GetRenderIndex()->GetRenderDelegate();
+    session_->warnings().report(
+        SdfPath::AbsoluteRootPath(),
+        readSettings([&](const TfToken& key) { return delegate.GetRenderSetting(key); }, options));
     const Camera previousCamera = camera_;
     if (!bindings.empty()) camera_ = cameraOf(state, options.depthOfField);
     if (wants(Aov::Motion) && renderer_ &&
@@ -96,13 +98,7 @@ void RenderPass::draw(const HdRenderPassState& state, const TfTokenVector& rende
     const OutputFrame frame{dataWindowOf(state, *bindings.front().renderBuffer), state.GetWorldToViewMatrix(),
                             state.GetProjectionMatrix(), session_->numberedPrims(),
                             options.opaqueDomes && scene_->lights().hasVisibleEnvironment()};
-    renderer_->setView(camera_, {.width = static_cast<uint32_t>(frame.window.GetWidth()),
-                                 .height = static_cast<uint32_t>(frame.window.GetHeight()),
-                                 .bounces = static_cast<uint32_t>(options.bounces),
-                                 .seed = static_cast<uint32_t>(options.seed),
-                                 .firstSample = static_cast<uint32_t>(options.firstSample),
-                                 .mode = modeNamed(options.mode),
-                                 .supersampling = static_cast<uint32_t>(options.supersampling)});
+    renderer_->setView(camera_, options.settings(frame.window.GetWidth(), frame.window.GetHeight()));
     if (wants(Aov::Color)) advance(options.stopRule());
 
     const Shown shown{bindings, frame.window, camera_, options, scene_->version()};

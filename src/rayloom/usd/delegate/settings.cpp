@@ -1,29 +1,28 @@
 #include "rayloom/usd/delegate/settings.h"
 
-#include <pxr/imaging/hd/tokens.h>
-
 namespace rayloom::usd {
 namespace {
 
-/// Calls `visit(key, label, value)` for each setting. One without a label stays out of the panel.
-template <class AnyOptions, class Visit> void forEachSetting(AnyOptions& options, const Visit& visit) {
-    visit(TfToken("rayloom:device"), "Device (auto, cpu, cuda or cuda:N)", options.device);
-    visit(TfToken("rayloom:mode"), "Mode (path, restir or preview)", options.mode);
-    visit(TfToken("rayloom:samples"), "Samples per pixel", options.samples);
-    visit(TfToken("rayloom:timeLimit"), "Stop after this many seconds (0: never)", options.timeLimit);
-    visit(TfToken("rayloom:noise"), "Stop at this relative noise (0: never)", options.noise);
-    visit(TfToken("rayloom:bounces"), "Most bounces", options.bounces);
-    visit(TfToken("rayloom:seed"), "Seed", options.seed);
-    visit(TfToken("rayloom:supersample"), "Preview points across a pixel", options.supersampling);
-    visit(TfToken("rayloom:refine"), "Least subdivision level", options.refineLevel);
-    visit(TfToken("rayloom:fastBuild"), "Prefer fast builds to fast tracing", options.fastBuild);
-    visit(TfToken("rayloom:depthOfField"), "Depth of field", options.depthOfField);
-    visit(TfToken("rayloom:opaqueDomes"), "Visible domes count towards alpha", options.opaqueDomes);
-    visit(TfToken("rayloom:visibleLights"), "The camera sees lights", options.visibleLights);
-    visit(TfToken("renderingColorSpace"), nullptr, options.colorSpace);
-    visit(TfToken("rayloom:firstSample"), nullptr, options.firstSample);
-    visit(TfToken("rayloom:frame"), nullptr, options.frame);
-    visit(HdRenderSettingsTokens->domeLightCameraVisibility, nullptr, options.showDomes);
+/// Throws for a type that no option has.
+OptionValue optionValueOf(const Option& option, const VtValue& value) {
+    if (value.IsHolding<bool>()) return value.UncheckedGet<bool>();
+    if (value.CanCast<std::string>()) return valueOr(value, std::string());
+    if (value.CanCast<double>()) return option.valueOf(valueOr(value, 0.0));
+    throw BadArgument("{} has the type {}, and must be {}", option.setting(), value.GetTypeName(), option.expected());
+}
+
+template <class T> void readSetting(const Option& option, const VtValue& value, T& member) {
+    if constexpr (std::is_same_v<T, std::string>) {
+        // An unknown mode or device is refused where it is used: to take another could take hours.
+        if (value.CanCast<std::string>()) return void(member = valueOr(value, member));
+    }
+    option.assign(member, optionValueOf(option, value), option.setting());
+}
+
+std::string labelOf(const Option& option) {
+    if (option.isText()) return format("{} ({})", option.help, option.expected());
+    if (option.initialWord == nullptr) return option.help;
+    return format("{} ({}: {})", option.help, describe(option.initialValue()), option.initialWord);
 }
 
 }  // namespace
@@ -31,24 +30,27 @@ template <class AnyOptions, class Visit> void forEachSetting(AnyOptions& options
 HdRenderSettingDescriptorList settingDescriptors() {
     HdRenderSettingDescriptorList descriptors;
     const Options defaults;
-    forEachSetting(defaults, [&](const TfToken& key, const char* label, const auto& value) {
-        if (label != nullptr) descriptors.push_back({label, key, VtValue(value)});
+    forEachOption(defaults, [&](const Option& option, const auto& member) {
+        if (option.reach != Option::Reach::Hidden)
+            descriptors.push_back({labelOf(option), TfToken(option.setting()), VtValue(member)});
     });
     return descriptors;
 }
 
-void readSettings(const std::function<VtValue(const TfToken&)>& valueOf, Options& options) {
-    forEachSetting(options,
-                   [&](const TfToken& key, const char*, auto& value) { value = valueOr(valueOf(key), value); });
-    options.samples = max(options.samples, 1);
-    options.bounces = clamp<int>(options.bounces, 0, RenderSettings::kUnlimitedBounces);
-    options.supersampling = clamp<int>(options.supersampling, 1, RenderSettings::kMostSupersampling);
-    options.refineLevel = clamp(options.refineLevel, 0, Options::kMostRefineLevel);
+Problems readSettings(const std::function<VtValue(const TfToken&)>& valueOf, Options& options) {
+    Problems problems;
+    forEachOption(options, [&](const Option& option, auto& member) {
+        const VtValue value = valueOf(TfToken(option.setting()));
+        if (value.IsEmpty()) return;
+        if (const auto fault = faultIn([&] { readSetting(option, value, member); }))
+            problems.push_back(*fault + ", so it is ignored");
+    });
+    return problems;
 }
 
 void writeSettings(const Options& options, HdRenderDelegate& delegate) {
-    forEachSetting(options, [&](const TfToken& key, const char*, const auto& value) {
-        delegate.SetRenderSetting(key, VtValue(value));
+    forEachOption(options, [&](const Option& option, const auto& member) {
+        delegate.SetRenderSetting(TfToken(option.setting()), VtValue(member));
     });
 }
 

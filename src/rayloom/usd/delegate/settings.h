@@ -5,14 +5,16 @@
 
 #include "rayloom/usd/convert.h"
 #include "rayloom/usd/delegate/options.h"
+#include "rayloom/usd/problems.h"
 
 namespace rayloom::usd {
 
 /// Those that a host shows in its panel.
 HdRenderSettingDescriptorList settingDescriptors();
 
-/// Takes the settings that `valueOf` has, and leaves the rest of `options` as it is.
-void readSettings(const std::function<VtValue(const TfToken&)>& valueOf, Options& options);
+/// Takes the settings that `valueOf` has, and leaves the rest of `options` as it is. Returns why any was ignored, for
+/// the caller to warn of.
+Problems readSettings(const std::function<VtValue(const TfToken&)>& valueOf, Options& options);
 void writeSettings(const Options& options, HdRenderDelegate& delegate);
 
 }  // namespace rayloom::usd

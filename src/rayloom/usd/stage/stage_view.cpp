@@ -93,7 +93,8 @@ StageDefaults readDefaults(const UsdStageRefPtr& stage) {
             attribute.Get(&value, UsdTimeCode::EarliestTime());
         return value;
     };
-    readSettings(valueOf, defaults.options);
+    for (const std::string& problem : readSettings(valueOf, defaults.options))
+        TF_WARN("%s: %s", settings.GetPath().GetText(), problem.c_str());
     return defaults;
 }
 

@@ -10,12 +10,15 @@ void moveTo(usd::Stage& stage, double time) {
     stage.setFrame(time);
 }
 
+static_assert(OpenOptions::kAutoRefine == usd::Options::kAutoRefine);
+
 template <class Source> std::shared_ptr<usd::Stage> load(const Source& source, const OpenOptions& options) {
-    if (const int level = options.refineLevel.value_or(0); level < 0 || level > usd::Options::kMostRefineLevel)
-        throw BadArgument("refine is {}, and must be 0 to {}", level, usd::Options::kMostRefineLevel);
+    OptionValues given;
+    usd::forEachSceneOption(options, [&](const Option& option, const auto& member) {
+        if (const std::optional value = member) given[option.keyword()] = option.valueOf(*value);
+    });
     auto stage = std::make_shared<usd::Stage>(source);
-    stage->options().device = options.device;
-    stage->options().refineLevel = options.refineLevel.value_or(stage->options().refineLevel);
+    usd::applyOptions(given, stage->options());
     if (options.time) moveTo(*stage, *options.time);
     stage->update();
     return stage;
