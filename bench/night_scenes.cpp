@@ -6,13 +6,20 @@
 namespace rayloom::bench {
 namespace {
 
+/// Not marked as a sphere: these scenes measure the sampling of many emissive triangles.
+Mesh makeBall() {
+    Mesh ball = makeSphere(5);
+    ball.isSphere = false;
+    return ball;
+}
+
 class Builder {
 public:
     explicit Builder(SceneStore& scene, size_t lights = 0)
         : scene_(scene),
           lightsLeft_(lights),
           cube_(scene.geometry().addMesh(makeCube())),
-          ball_(scene.geometry().addMesh(makeSphere(3))) {}
+          ball_(scene.geometry().addMesh(makeBall())) {}
 
     BindingId look(const SurfaceInputs& inputs) {
         return scene_.materials().addBinding({.materials = {scene_.materials().add({inputs})}});

@@ -44,7 +44,7 @@ protected:
         for (const SurfaceInputs& inputs :
              {SurfaceInputs{.roughness = 0.1F, .opacity = 0}, SurfaceInputs{.metallic = 1},
               SurfaceInputs{.emissive = {3, 2, 1}}, SurfaceInputs{.opacity = 0.5F, .ior = 1}}) {
-            addObject(scene(), makeSphere(2), randomTransform(random, 1.5F), look({inputs}));
+            addObject(scene(), makeSphere(3), randomTransform(random, 1.5F), look({inputs}));
         }
         scene().lights().add(
             {.kind = LightKind::Rect, .transform = AffineD::translating({0, 0, 3.9}), .emission = {9, 9, 9}});
@@ -69,7 +69,7 @@ TEST_P(Rendering, AWhiteSurfaceVanishesInAWhiteFurnace) {
         clearScene();
         scene().lights().addEnvironment({});
         // Coarse, so that its shading normals are far from the true ones.
-        addObject(scene(), makeSphere(inputs.opacity < 1 ? 5 : 2), AffineD::identity(), look({inputs}));
+        addObject(scene(), makeSphere(inputs.opacity < 1 ? 20 : 3), AffineD::identity(), look({inputs}));
         EXPECT_TRUE(isNear(mean(sphereFiller), {1, 1, 1}, 0.01))
             << "roughness " << inputs.roughness << ", metallic " << inputs.metallic << ", opacity " << inputs.opacity;
     }

@@ -65,9 +65,9 @@ protected:
         addObject(scene(), makeSquare(9), AffineD::identity(),
                   look({{.diffuse = {0.7F, 0.6F, 0.5F}, .roughness = 0.4F}}));
         bar = addObject(scene(), makeCube(), barAt(0), look({kWhiteLambert}));
-        addObject(scene(), makeSphere(2), AffineD::translating({1, -1, 0.7}) * AffineD::scaling(Vec3d::all(0.7)),
+        addObject(scene(), makeSphere(3), AffineD::translating({1, -1, 0.7}) * AffineD::scaling(Vec3d::all(0.7)),
                   look({{.diffuse = {0.9F, 0.7F, 0.3F}, .metallic = 1, .roughness = 0.35F}}));
-        addObject(scene(), makeSphere(2), AffineD::translating({-1, -1, 0.6}) * AffineD::scaling(Vec3d::all(0.6)),
+        addObject(scene(), makeSphere(3), AffineD::translating({-1, -1, 0.6}) * AffineD::scaling(Vec3d::all(0.6)),
                   look({{.roughness = 0.6F, .opacity = 0.5F}}));
         addObject(scene(), makeSquare(0.7F), AffineD::translating({1, 1, 1}),
                   look({.inputs = {.opacity = 0.5F}, .opacityMode = OpacityMode::Presence}));

@@ -72,7 +72,7 @@ TEST_P(Tracing, ALargeBatchGivesTheSameHitsAsSmallOnes) {
 
 TEST_P(Tracing, RaysFromInsideAClosedMeshNeverEscapeThroughEdgesOrVertices) {
     Random random(9);
-    for (const Mesh& mesh : {makeCube(), makeSphere(4)}) {
+    for (const Mesh& mesh : {makeCube(), makeSphere(10)}) {
         for (const AffineD& transform : {AffineD::identity(), randomTransform(random, 50)}) {
             std::vector<Ray> rays;
             for (const Triangle t : mesh.triangles) {

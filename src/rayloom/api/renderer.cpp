@@ -5,6 +5,7 @@
 #include "rayloom/api/lens.h"
 #include "rayloom/api/results.h"
 #include "rayloom/api/scene_parts.h"
+#include "rayloom/device/interruption.h"
 #include "rayloom/render/frame_renderer.h"
 
 namespace rayloom {
@@ -87,6 +88,7 @@ Pictures Renderer::develop(Shape shape, bool staysOnDevice) {
     for (auto& [aov, picture] : pictures) arrays.push_back(&picture);
     allocate(store.sharedDevice(), arrays);
 
+    const InterruptionScope interruptible(options_.poll);
     const bool takesSamples =
         !isEmpty && options_.mode != RenderMode::Preview && std::ranges::any_of(options_.outputs, holdsColor);
     while (takesSamples && frames_->sampleCount() < options_.samples) {

@@ -17,7 +17,8 @@ nlohmann::ordered_json describe(const SceneStore& scene) {
               {"textures", scene.textures().count()},
               {"lights", scene.lights().count()},
               {"domes", scene.lights().environmentCount()},
-              {"emissive_triangles", scene.lights().emissiveTriangleCount()}}},
+              {"emissive_triangles", scene.lights().emissiveTriangleCount()},
+              {"emissive_spheres", scene.lights().emissiveSphereCount()}}},
             {"memory_bytes", scene.memory()}};
 }
 

@@ -5,6 +5,7 @@
 
 #include <functional>
 
+#include "rayloom/device/interruption.h"
 #include "rayloom/math/scalar.h"
 
 namespace rayloom::cpu {
@@ -36,8 +37,13 @@ template <class Body> void forRanges(uint32_t count, uint32_t grain, const Body&
     const auto run = hasAvx2() ? runAvx2<Body> : runBaseline<Body>;
 #endif
     if (count <= grain || isApart()) return run(body, 0, count);
-    tbb::parallel_for(tbb::blocked_range<uint32_t>(0, count, grain),
-                      [&](const tbb::blocked_range<uint32_t>& range) { run(body, range.begin(), range.end()); });
+    constexpr uint64_t kGrainsBetweenChecks = 512;
+    const uint64_t step = InterruptionScope::isActive() ? kGrainsBetweenChecks * grain * coreCount() : count;
+    for (uint64_t first = 0; first < count; first += step) {
+        InterruptionScope::check();
+        tbb::parallel_for(tbb::blocked_range<uint32_t>(first, min<uint64_t>(count, first + step), grain),
+                          [&](const tbb::blocked_range<uint32_t>& range) { run(body, range.begin(), range.end()); });
+    }
 }
 
 /// Calls `kernel(i)` for each i below `count`.

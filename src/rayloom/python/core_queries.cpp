@@ -1,4 +1,5 @@
 // `Scene`'s ray queries.
+#include "rayloom/device/interruption.h"
 #include "rayloom/python/bindings.h"
 
 namespace rayloom::python {
@@ -29,13 +30,19 @@ void defineQuery(SceneClass& scene, const char* name, const Answer& answer, cons
 
 auto answerWith(Array (Scene::*query)(const Rays&) const) {
     return [query](Call& call, const Rays& rays) {
-        return call.result(call.run([&](Scene& scene) { return scene.commit(), (scene.*query)(rays); })).get();
+        const Array answer = call.run([&](Scene& scene) {
+            scene.commit();
+            const InterruptionScope interruptible(checkSignals);
+            return (scene.*query)(rays);
+        });
+        return call.result(answer).get();
     };
 }
 
 PythonHits intersect(Call& call, const Rays& rays, bool surface) {
     Hits hits = call.run([&](Scene& scene) {
         scene.commit();
+        const InterruptionScope interruptible(checkSignals);
         return scene.intersect(rays, surface ? HitDetail::Surface : HitDetail::Plain);
     });
     const auto take = [&](Array& array) { return array.owner ? call.result(std::move(array)) : Result(); };

@@ -6,18 +6,23 @@
 
 namespace rayloom {
 
+/// Whether a surface that light passes is the boundary of a solid. A textured opacity is taken for a picture on a
+/// sheet.
+RAYLOOM_HD bool enclosesVolume(const SurfacePoint& point, const Material& material) {
+    return material.map(Input::Opacity).texture == TextureId::None &&
+           (point.mesh().closedSubsets >> point.source().subset % 32 & 1) != 0;
+}
+
 /// For a ray that arrives along `direction`, in a cone that is `coneWidth` wide here. Unless it `refracts`, all glass
 /// is a sheet.
 RAYLOOM_HD Bsdf bsdfAt(const SurfacePoint& point, const SurfacePoint::Shape& shape, const AlbedoTable& albedo,
                        Vec3 direction, float coneWidth = 0, bool refracts = true) {
     const Material& material = point.material();
     SurfaceInputs inputs = point.inputs(material, square(coneWidth) / shape.area);
-    // A cut-out has had its say in traversal. A varying opacity is taken for a picture on a sheet.
+    // A cut-out has had its say in traversal.
     if (material.cutsOut()) inputs.opacity = 1;
     const SurfaceKind kind{.specularWorkflow = material.specularWorkflow,
-                           .solid = refracts && inputs.opacity < 1 &&
-                                    material.map(Input::Opacity).texture == TextureId::None &&
-                                    (point.mesh().closedSubsets >> point.source().subset % 32 & 1) != 0,
+                           .solid = refracts && inputs.opacity < 1 && enclosesVolume(point, material),
                            .seenFromFront = dot(direction, shape.normal) < 0};
     const float side = kind.seenFromFront ? 1 : -1;
     return {inputs,

@@ -19,7 +19,9 @@ FrameRenderer::FrameRenderer(const SceneStore& scene)
     launch(*device_, "render/tables", AlbedoTable::kSize, AverageAlbedo{{albedoTable_.data()}});
 }
 
-void FrameRenderer::setView(const Camera& camera, const RenderSettings& settings, const ViewBatch& batch) {
+void FrameRenderer::setView(Camera camera, const RenderSettings& settings, const ViewBatch& batch) {
+    // Black times infinity would be NaN.
+    camera.exposure = clamp(camera.exposure, 0.0F, ColorOutput::kBrightest);
     settings.validate(batch.count);
     const bool single = batch == ViewBatch{};
     if (!single && settings.mode == RenderMode::Restir)
@@ -80,6 +82,8 @@ void FrameRenderer::addWave(uint32_t mostSamples) {
                     restir_ ? 1 : clamp(waveCapacity() / reach, 1U, mostSamples)};
     std::optional<WorldScene> world;
     if (worlds != nullptr) world.emplace(*scene_, download(*device_, worlds + nextPixel_ / reach, 1).front());
+    // A wave that throws may have added to some pixels only, so that the picture has to start over.
+    sceneVersion_ = 0;
     traceWave(*device_,
               {world ? world->flat() : scene_->flat(),
                {albedoTable_.data()},
@@ -88,6 +92,7 @@ void FrameRenderer::addWave(uint32_t mostSamples) {
                wave,
                views_.batch.poses},
               restir_.get(), pixels_.data(), tally_.data());
+    sceneVersion_ = scene_->version();
     ++waves_;
     nextPixel_ = (nextPixel_ + wave.pixelCount) % pixelCount();
     if (nextPixel_ != 0) return;

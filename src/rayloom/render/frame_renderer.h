@@ -20,7 +20,7 @@ public:
 
     /// The arrays of a batch must last for as long as it is set, and its poses are relative to the geometry's origin.
     /// It has no ReSTIR and no motion.
-    void setView(const Camera& camera, const RenderSettings& settings, const ViewBatch& batch = {});
+    void setView(Camera camera, const RenderSettings& settings, const ViewBatch& batch = {});
     /// Makes the view and the scene, as last committed, those that `Aov::Motion` is measured from.
     void endFrame();
 

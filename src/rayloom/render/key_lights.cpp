@@ -39,6 +39,15 @@ KeyLight keyOf(const FlatLight& light, uint32_t source) {
     return key;
 }
 
+KeyLight keyOf(const EmissiveSphere& sphere) {
+    return {.position = sphere.toWorld.origin(),
+            .radius = std::sqrt(sphere.projectedArea / kPi),
+            .intensity = sphere.radiance * sphere.projectedArea,
+            .axis = {0, 0, 1},
+            .object = sphere.object,
+            .seen = true};
+}
+
 /// Glowing triangles that hang together.
 struct Piece {
     Vec3d power{}, weightedPosition{}, areaVector{};
@@ -135,6 +144,10 @@ std::vector<KeyLight> findKeyLights(const SceneStore& scene) {
         const Mesh& mesh = scene.geometry().mesh(scene.geometry().object(rest.front().object).mesh);
         addPieces(mesh, rest.first(mesh.triangleCount()), placed);
         rest = rest.subspan(mesh.triangleCount());
+    }
+    const std::span<const EmissiveSphere> spheres = scene.lights().view().sources.spheres;
+    for (const EmissiveSphere& sphere : download(scene.device(), spheres.data(), spheres.size())) {
+        if (maxComponent(sphere.radiance) > 0) placed.push_back(keyOf(sphere));
     }
     addMerged(placed, kMostKeyLights, keys);
     return keys;

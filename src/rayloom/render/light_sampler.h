@@ -100,6 +100,8 @@ public:
             result = {EnvironmentShape(record, scene_.textures).sample(point.cellBits, point.u), record.links};
         } else if (sources_.isAnalytic(point.light)) {
             result = {analytic(point.light).sample(receiver.position, point.u), sources_.analytic[point.light].links};
+        } else if (sources_.isSphere(point.light)) {
+            result.light = sampleSphere(sources_.sphere(point.light), receiver.position, point.u);
         } else {
             result.light = sampleGlow(bvh::loadRecord(&sources_.triangle(point.light)), receiver.position, point.u);
         }
@@ -108,10 +110,17 @@ public:
 
     RAYLOOM_HD Arrival withTexture(const LightPoint& point, Arrival arrival) const {
         if (point.isEnvironment()) return arrival;
+        Hit varying;
         if (sources_.isAnalytic(point.light)) {
             arrival.light.radiance = arrival.light.radiance * analytic(point.light).textureAt(point.u);
+        } else if (sources_.isSphere(point.light)) {
+            const EmissiveSphere& sphere = sources_.sphere(point.light);
+            if (!sphere.isUniform) varying = pointOnMesh(sphere.object, point.u);
         } else if (const GlowingTriangle& source = sources_.triangle(point.light); source.varies) {
-            const SurfacePoint surface(scene_, {0, sampleTriangle(point.u), source.object, source.triangle});
+            varying = {0, sampleTriangle(point.u), source.object, source.triangle};
+        }
+        if (varying.found()) {
+            const SurfacePoint surface(scene_, varying);
             const Material& material = surface.material();
             arrival.light.radiance = surface.emission(material) * surface.presence(material);
         }
@@ -159,8 +168,13 @@ public:
             if (arrival.isLit() && (fromCamera || isMember(scene_.linkRuns, leaving.links, arrival.links.lit)))
                 sum += arrival.light.radiance * rayShare({ray.origin, leaving}, light, arrival, bsdfPdf);
         };
+        // Only a camera ray has no density, and it keeps that through thin-walled surfaces.
+        const auto shows = [&](uint32_t source) {
+            return bsdfPdf < kInfinity || sources_.analytic[source].cameraVisible;
+        };
         const Ray reach{ray.origin, ray.tMin, ray.direction, min(ray.tMax, hitDistance / kShadowReach)};
         sources_.hittable.forEachBox(reach, [&](uint32_t source) {
+            if (!shows(source)) return;
             const Incident light = analytic(source).along(ray.origin, ray.direction);
             if (light.distance >= reach.tMin && light.distance <= reach.tMax)
                 add(source, {light, sources_.analytic[source].links});
@@ -168,8 +182,10 @@ public:
         if (hitDistance < kInfinity) return sum;
         // Any environment stands for the chance of a group.
         constexpr uint32_t kGroup = LightPoint::kEnvironmentBit;
-        for (const uint32_t source : sources_.distant)
-            add(kGroup, {analytic(source).alongDistant(ray.direction), sources_.analytic[source].links});
+        for (const uint32_t source : sources_.distant) {
+            if (shows(source))
+                add(kGroup, {analytic(source).alongDistant(ray.direction), sources_.analytic[source].links});
+        }
         for (const EnvironmentRecord& record : scene_.lights.environments) {
             if (!fromCamera || record.cameraVisible)
                 add(kGroup, {EnvironmentShape(record, scene_.textures).along(ray.direction), record.links});
@@ -177,14 +193,43 @@ public:
         return sum;
     }
 
-    /// The share of an emissive triangle's light that goes to a ray which has hit it at `distance`.
+    /// The share of an emissive surface's light that goes to a ray which has hit it at `distance`.
     RAYLOOM_HD float rayShare(const Receiver& from, Vec3 direction, float distance, const Hit& hit,
                               const SurfacePoint::Shape& shape, float bsdfPdf) const {
-        const Arrival arrival{.light = {.pdf = triangleDensity(shape.normal * shape.area, direction, distance)}};
-        return rayShare(from, sources_.sourceOf(hit.object, hit.triangle), arrival, bsdfPdf);
+        const uint32_t source = sources_.sourceOf(hit.object, hit.triangle);
+        float pdf = triangleDensity(shape.normal * shape.area, direction, distance);
+        if (sources_.isSphere(source)) {
+            const SphereCone cone(sources_.sphere(source), from.position);
+            pdf = cone.exists() ? cone.pdf(direction) : pdf / static_cast<float>(triangleCount(hit.object));
+        }
+        return rayShare(from, source, {.light = {.pdf = pdf}}, bsdfPdf);
     }
 
 private:
+    RAYLOOM_HD uint32_t triangleCount(ObjectId object) const {
+        return scene_.geometry.triangleCounts[indexOf(scene_.geometry.objects[indexOf(object)].mesh)];
+    }
+
+    /// Every triangle is as likely.
+    RAYLOOM_HD Hit pointOnMesh(ObjectId object, Vec2 u) const {
+        const uint32_t count = triangleCount(object);
+        const uint32_t triangle = cellOf(u.x, count);
+        const float rest = saturate(u.x * static_cast<float>(count) - static_cast<float>(triangle));
+        return {0, sampleTriangle({rest, u.y}), object, triangle};
+    }
+
+    /// The sphere may be of an earlier time, but its object must still be there.
+    RAYLOOM_HD Incident sampleSphere(const EmissiveSphere& sphere, Vec3 from, Vec2 u) const {
+        if (const SphereCone cone(sphere, from); cone.exists()) return cone.sample(u);
+        if (sphere.radiance == Vec3{}) return {};
+        const SurfacePoint::Shape shape =
+            SurfacePoint(scene_, pointOnMesh(sphere.object, u)).shapeUnder(sphere.toWorld);
+        const Vec3 offset = shape.departure(from - shape.position) - from;
+        const float distance = length(offset);
+        const Vec3 areaVector = shape.normal * (shape.area * static_cast<float>(triangleCount(sphere.object)));
+        return {sphere.radiance, triangleDensity(areaVector, offset / distance, distance), offset / distance, distance};
+    }
+
     RAYLOOM_HD LightShape analytic(uint32_t source) const { return {sources_.analytic[source], scene_.textures}; }
     RAYLOOM_HD bool isDistant(uint32_t source) const {
         return sources_.isAnalytic(source) && sources_.analytic[source].kind == LightKind::Distant;

@@ -41,6 +41,40 @@ RAYLOOM_HD Incident sampleGlow(const GlowingTriangle& source, Vec3 from, Vec2 u)
     return {source.radiance, triangleDensity(areaVector, offset / distance, distance), offset / distance, distance};
 }
 
+/// Of the cone that the unit sphere fills as seen from `origin`.
+RAYLOOM_HD float sphereConeHeight(Vec3 origin) {
+    const float sine2 = 1.0F / dot(origin, origin);
+    return sine2 / (1.0F + safeSqrt(1.0F - sine2));
+}
+
+/// An emissive sphere as seen from a point.
+class SphereCone {
+public:
+    RAYLOOM_HD SphereCone(const EmissiveSphere& sphere, Vec3 from)
+        : sphere_(sphere), origin_(sphere.toLocal.vector(from - sphere.toWorld.origin())) {}
+
+    /// Whether all its light is that of a uniform cone. If not, it is sampled by its mesh's triangles.
+    RAYLOOM_HD bool exists() const { return sphere_.isUniform && dot(origin_, origin_) > square(sphere_.outerRadius); }
+
+    RAYLOOM_HD float pdf(Vec3 direction) const {
+        return worldDensity(sphere_.toLocal, direction, conePdf(sphereConeHeight(origin_)));
+    }
+
+    RAYLOOM_HD Incident sample(Vec2 u) const {
+        const Vec3 heading = Frame::around(normalize(-origin_)).toWorld(sampleCone(u, sphereConeHeight(origin_)));
+        const float closest = -dot(origin_, heading);
+        const Vec3 gap = origin_ + heading * closest;
+        const Vec3 step = sphere_.toWorld.vector(heading);
+        const Vec3 direction = normalize(step);
+        return {sphere_.radiance, pdf(direction), direction,
+                (closest - safeSqrt(square(sphere_.outerRadius) - dot(gap, gap))) * length(step)};
+    }
+
+private:
+    const EmissiveSphere& sphere_;
+    Vec3 origin_;
+};
+
 class LightShape {
 public:
     RAYLOOM_HD LightShape(const LightRecord& light, const TextureRecord* textures)
@@ -138,11 +172,6 @@ private:
         const float closest = -dot(origin, heading) / dot(heading, heading);
         const Vec3 gap = origin + heading * closest;
         return closest - std::sqrt((1.0F - dot(gap, gap)) / dot(heading, heading));
-    }
-
-    static RAYLOOM_HD float sphereConeHeight(Vec3 origin) {
-        const float sine2 = 1.0F / dot(origin, origin);
-        return sine2 / (1.0F + safeSqrt(1.0F - sine2));
     }
 
     /// Half the angle that the unit cylinder fills, looking along its axis. NaN from inside.

@@ -47,7 +47,13 @@ void Preview::shade(const Views& views, const RenderSettings& settings, const Al
     const uint32_t passes = side * side;
     const Buffer<Hit> hits(device, passes > 1 ? views.pixelCount() : 0);
     const Buffer<Vec4> sums(device, hits.size());
+    // A GPU takes a tenth of a second over this many points, so waiting for it then costs nothing.
+    const uint32_t passesBetweenChecks = max(1U, (1U << 28) / views.pixelCount());
     for (uint32_t pass = 0; pass < passes; ++pass) {
+        if (pass > 0 && pass % passesBetweenChecks == 0 && InterruptionScope::isActive()) {
+            device.synchronize();
+            InterruptionScope::check();
+        }
         const Vec2 within = positionInPicture(pass, pixelCenter(), side, side);
         if (passes > 1) findFirstHits(*scene_, views, within, settings.firstHit, hits.data());
         launchTracing<ShadePreview>(device, "preview/shade", views.tiledCount(), scene, views, lighting, within,

@@ -79,14 +79,19 @@ private:
         const SourcesView& sources = scene_.lights.sources;
         const auto shape = [&](uint32_t source) { return LightShape(sources.analytic[source], scene_.textures); };
         const Ray reach{ray.origin, ray.tMin, ray.direction, min(ray.tMax, distance / kShadowReach)};
+        const auto shows = [&](uint32_t source) {
+            return reflected_ || refracted_ || sources.analytic[source].cameraVisible;
+        };
         Vec3 sum{};
         sources.hittable.forEachBox(reach, [&](uint32_t source) {
+            if (!shows(source)) return;
             const Incident light = shape(source).along(ray.origin, ray.direction);
             if (light.distance >= reach.tMin && light.distance <= reach.tMax) sum += light.radiance * strength(source);
         });
         if (distance < kInfinity) return sum;
-        for (const uint32_t source : sources.distant.first(reflected_ ? 0 : sources.distant.size()))
-            sum += shape(source).alongDistant(ray.direction).radiance * strength(source);
+        for (const uint32_t source : sources.distant.first(reflected_ ? 0 : sources.distant.size())) {
+            if (shows(source)) sum += shape(source).alongDistant(ray.direction).radiance * strength(source);
+        }
         for (const EnvironmentRecord& record : scene_.lights.environments) {
             if (reflected_ || record.cameraVisible)
                 sum += EnvironmentShape(record, scene_.textures).around(ray.direction, 0) * strength(kNone);
@@ -111,6 +116,7 @@ private:
         const float width = pixel * (camera.orthographic ? length(camera.toWorld.column(1)) : travelled_) *
                             inverseSqrt(max(0.05F, std::fabs(dot(ray.direction, shape.normal))));
         const BsdfShares bsdf = bsdfAt(point, shape, lighting_.albedo, ray.direction, width, false).shares();
+        refracted_ |= bsdf.passing > 0 && material.inputs.canRefract() && enclosesVolume(point, material);
         const Vec3 own = weight * presence;
         const Vec3 origin = shape.departure(-ray.direction);
         const Vec3 trueNormal = shape.normalTowards(-ray.direction);
@@ -208,6 +214,8 @@ private:
     Vec3 color_{};
     float travelled_ = 0;
     bool reflected_ = false;
+    /// Whether the ray has passed through a solid, though a preview does not bend it.
+    bool refracted_ = false;
     /// The strongest reflection so far, and what it adds if a stronger one takes its ray.
     struct {
         Vec3 origin, direction, weight, blurred;

@@ -7,7 +7,8 @@ namespace rayloom {
 
 CUDA_KERNEL(HalveTexture);
 CUDA_KERNEL(WeighCells);
-CUDA_GROUP_KERNEL(GatherGlowingTriangles);
+CUDA_GROUP_KERNEL(GatherEmitters<GlowingTriangle>);
+CUDA_GROUP_KERNEL(GatherEmitters<EmissiveSphere>);
 CUDA_KERNEL(BoundLights);
 CUDA_KERNEL(MoveObjects);
 CUDA_KERNEL(ScatterToWorlds<Affine>);

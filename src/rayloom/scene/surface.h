@@ -59,18 +59,20 @@ public:
         RAYLOOM_HD Vec3 departure(Vec3 direction) const { return position + normalTowards(direction) * clearance; }
     };
 
-    RAYLOOM_HD Shape shape() const { return shapeWith(object_, scene_.geometry.points + mesh_.firstPoint); }
+    RAYLOOM_HD Shape shape() const { return shapeUnder(object_.objectToWorld); }
+    RAYLOOM_HD Shape shapeUnder(const Affine& toWorld) const {
+        return shapeWith(toWorld, scene_.geometry.points + mesh_.firstPoint);
+    }
 
     /// The same point at an earlier time. An object that is new, or has new triangles, counts as having stood still.
     RAYLOOM_HD Shape shapeIn(const GeometryView& earlier, ObjectId id) const {
         const bool known = indexOf(id) < earlier.objects.size() && earlier.objects[indexOf(id)].mesh == object_.mesh &&
                            earlier.meshes[indexOf(object_.mesh)].version == mesh_.version;
-        return shapeWith(known ? earlier.objects[indexOf(id)] : object_,
+        return shapeWith((known ? earlier.objects[indexOf(id)] : object_).objectToWorld,
                          (known ? earlier.points : scene_.geometry.points) + mesh_.firstPoint);
     }
 
-    RAYLOOM_HD Shape shapeWith(const ObjectRecord& object, const Vec3* points) const {
-        const Affine toWorld = object.objectToWorld;
+    RAYLOOM_HD Shape shapeWith(const Affine toWorld, const Vec3* points) const {
         const Vec3 a = points[corners_.x];
         const Vec3 b = points[corners_.y];
         const Vec3 c = points[corners_.z];
@@ -119,6 +121,12 @@ public:
         Vec3 value = material.inputs.emissive;
         if (material.isMapped(Input::Emissive)) read(material.map(Input::Emissive), value);
         return max(Vec3{}, value);
+    }
+
+    /// Whether an input has one value all over the object.
+    RAYLOOM_HD bool isUniform(const Material& material, Input input) const {
+        const AttributeRecord* own = findIn(mesh_.attributes, material.map(input).attribute);
+        return !material.isMapped(input) || own == nullptr || own->rate == Interpolation::Constant;
     }
 
     /// On the side of `shape.normal`, with the normal map applied.

@@ -46,7 +46,7 @@ void Geometry::setMesh(MeshId id, Mesh mesh) {
     meshRecords_.edit(indexOf(id)) = {.firstPoint = fresh.points.first,
                                       .firstTriangle = mesh.indexed ? fresh.triangles.first : kNone,
                                       .firstSource = mesh.sources.empty() ? kNone : fresh.sources.first,
-                                      .tree = bvh::treeOf(indexOf(id)),
+                                      .outerRadius = mesh.isSphere ? mesh.outerRadius() : 0,
                                       .attributes = fresh.attributes.records,
                                       .version = ++lastVersion_};
     triangleCounts_.edit(indexOf(id)) = mesh.triangleCount();
@@ -73,9 +73,10 @@ void Geometry::setPoints(MeshId id, std::vector<Vec3> points) {
 }
 
 void Geometry::notePoints(MeshId id, size_t count) {
-    const MeshEntry& entry = meshes_[id];
+    MeshEntry& entry = meshes_[id];
     if (count != entry.points.count)
         throw BadArgument("points has {} rows, but mesh {} has {} points", count, indexOf(id), entry.points.count);
+    entry.mesh.isSphere = false;
     trees_.refitMesh(indexOf(id));
     for (const ObjectId user : entry.users) noteChange(object(user));
     changes_.any = true;

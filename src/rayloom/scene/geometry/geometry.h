@@ -75,7 +75,7 @@ public:
     MeshId addMesh(Mesh mesh);
     /// Builds the mesh's tree anew.
     void setMesh(MeshId id, Mesh mesh);
-    /// As many points as before. Refits the mesh's tree.
+    /// As many points as before. Refits the mesh's tree. It no longer `isSphere`.
     void setPoints(MeshId id, std::vector<Vec3> points);
     /// Leaves the tree alone.
     void setAttributes(MeshId id, std::span<const Attribute> attributes);

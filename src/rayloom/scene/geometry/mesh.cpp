@@ -22,6 +22,12 @@ Box Mesh::bounds() const {
     return box;
 }
 
+float Mesh::outerRadius() const {
+    float radius = 0;
+    for (const Vec3 point : points) radius = max(radius, length(point));
+    return radius;
+}
+
 uint32_t Mesh::closedSubsets() const {
     // The area vectors of a closed surface cancel. Unlike a search for open edges, this forgives seams and small holes.
     constexpr double kMostOpen = 0.05;

@@ -26,6 +26,8 @@ struct Mesh {
     std::vector<TriangleSource> sources;
     /// Without one named "normals", the mesh is faceted.
     std::vector<Attribute> attributes;
+    /// It stands for the unit sphere about its origin, so that an emissive object of it is sampled as one light.
+    bool isSphere = false;
 
     uint32_t triangleCount() const { return static_cast<uint32_t>(indexed ? triangles.size() : points.size() / 3); }
     Triangle triangle(uint32_t index) const { return indexed ? triangles[index] : unindexedTriangle(index); }
@@ -35,6 +37,8 @@ struct Mesh {
     Vec3d areaVector(uint32_t index) const;
     /// Of the points that are finite.
     Box bounds() const;
+    /// How far its points reach from its origin.
+    float outerRadius() const;
     /// Bit `subset % 32` is set if that subset closes around a volume, or nearly, or is empty.
     uint32_t closedSubsets() const;
 
@@ -49,8 +53,8 @@ struct alignas(16) MeshRecord {
     uint32_t firstTriangle;
     /// `kNone` if it has no `sources`.
     uint32_t firstSource;
-    /// Its tree, whose summary gives its place among the nodes.
-    uint32_t tree;
+    /// For a mesh that `isSphere`, the radius of a ball that holds it.
+    float outerRadius;
     Range attributes;
     /// See `Mesh::closedSubsets`. Only worked out for meshes that light can pass through.
     uint32_t closedSubsets;

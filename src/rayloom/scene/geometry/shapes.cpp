@@ -1,30 +1,72 @@
 #include "rayloom/scene/geometry/shapes.h"
 
-#include <algorithm>
 #include <map>
 
 namespace rayloom {
+namespace {
 
-Mesh makeSphere(int levels) {
-    Mesh mesh{.points = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {-1, 0, 0}, {0, -1, 0}, {0, 0, -1}},
-              .triangles = {{0, 1, 2}, {1, 3, 2}, {3, 4, 2}, {4, 0, 2}, {1, 0, 5}, {3, 1, 5}, {4, 3, 5}, {0, 4, 5}}};
-    for (int level = 0; level < levels; ++level) {
-        std::map<std::pair<uint32_t, uint32_t>, uint32_t> midpoints;
-        const auto between = [&](uint32_t a, uint32_t b) {
-            const auto [found, isNew] = midpoints.try_emplace(std::minmax(a, b), mesh.points.size());
-            if (isNew) mesh.points.push_back(normalize(mesh.points[a] + mesh.points[b]));
+constexpr uint32_t kCorners = 12;
+
+/// Of an icosahedron with edges of 2: those of three golden rectangles.
+Vec3d icosahedronCorner(uint32_t index) {
+    const double near = (index & 1) != 0 ? -1 : 1;
+    const double far = (index & 2) != 0 ? -std::numbers::phi : std::numbers::phi;
+    return std::array{Vec3d{0, near, far}, Vec3d{near, far, 0}, Vec3d{far, 0, near}}[index / 4];
+}
+
+std::vector<Triangle> icosahedronFaces() {
+    const auto adjacent = [](uint32_t a, uint32_t b) {
+        return length(icosahedronCorner(a) - icosahedronCorner(b)) < 3;
+    };
+    std::vector<Triangle> faces;
+    for (uint32_t a = 0; a < kCorners; ++a) {
+        for (uint32_t b = a + 1; b < kCorners; ++b) {
+            for (uint32_t c = a + 1; c < kCorners; ++c) {
+                const bool outward = dot(icosahedronCorner(a), cross(icosahedronCorner(b), icosahedronCorner(c))) > 1;
+                if (outward && adjacent(a, b) && adjacent(b, c) && adjacent(c, a)) faces.push_back({a, b, c});
+            }
+        }
+    }
+    return faces;
+}
+
+}  // namespace
+
+Mesh makeSphere(int frequency) {
+    Mesh mesh{.isSphere = true};
+    // A point is known by its weights on the icosahedron's corners, so that faces share those on their edges.
+    std::map<std::array<int, kCorners>, uint32_t> indices;
+    for (const Triangle face : icosahedronFaces()) {
+        const auto pointAt = [&](int i, int j) {
+            std::array<int, kCorners> weights{};
+            weights[face.x] = frequency - i - j;
+            weights[face.y] = i;
+            weights[face.z] = j;
+            const auto [found, isNew] = indices.try_emplace(weights, mesh.points.size());
+            if (!isNew) return found->second;
+            Vec3d sum{};
+            for (const uint32_t corner : {face.x, face.y, face.z}) sum += icosahedronCorner(corner) * weights[corner];
+            mesh.points.push_back(normalize(sum).as<float>());
             return found->second;
         };
-        std::vector<Triangle> finer;
-        for (const Triangle t : mesh.triangles) {
-            const Triangle middle{between(t.x, t.y), between(t.y, t.z), between(t.z, t.x)};
-            finer.insert(finer.end(),
-                         {middle, {t.x, middle.x, middle.z}, {t.y, middle.y, middle.x}, {t.z, middle.z, middle.y}});
+        for (int i = 0; i < frequency; ++i) {
+            for (int j = 0; i + j < frequency; ++j) {
+                mesh.triangles.push_back({pointAt(i, j), pointAt(i + 1, j), pointAt(i, j + 1)});
+                if (j > 0) mesh.triangles.push_back({pointAt(i, j), pointAt(i + 1, j - 1), pointAt(i + 1, j)});
+            }
         }
-        mesh.triangles = std::move(finer);
+    }
+
+    double innerRadius = 1;
+    for (uint32_t index = 0; index < mesh.triangleCount(); ++index) {
+        innerRadius =
+            min(innerRadius, dot(normalize(mesh.areaVector(index)), mesh.points[mesh.triangles[index].x].as<double>()));
     }
     Attribute normals{"normals", Interpolation::Point, 3, {}};
-    for (const Vec3 point : mesh.points) normals.values.insert(normals.values.end(), {point.x, point.y, point.z});
+    for (Vec3& point : mesh.points) {
+        normals.values.insert(normals.values.end(), {point.x, point.y, point.z});
+        point = point * static_cast<float>(2 / (1 + innerRadius));
+    }
     mesh.attributes.push_back(std::move(normals));
     return mesh;
 }

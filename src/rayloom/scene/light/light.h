@@ -47,6 +47,8 @@ struct Light {
     /// For a rect.
     TextureId texture = TextureId::None;
     LightLinks links;
+    /// If not, it shows only in reflections and refractions.
+    bool cameraVisible = true;
 };
 
 /// Light from all directions: a latitude-longitude map with its poles on Y and its centre at +Z.

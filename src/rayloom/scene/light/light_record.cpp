@@ -90,7 +90,8 @@ FlatLight flatten(const Light& light) {
                        .shaping = light.shaping,
                        .texture = kind == LightKind::Rect ? light.texture : TextureId::None,
                        .links = light.links,
-                       .kind = kind};
+                       .kind = kind,
+                       .cameraVisible = light.cameraVisible};
     record.shaping.coneAngle = static_cast<float>(radians(light.shaping.coneAngle));
     if (!record.toWorld.isFinite() || !record.toLight.isFinite() || !isFinite(record.radiance) ||
         maxComponent(record.radiance) == 0)

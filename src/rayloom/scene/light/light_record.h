@@ -21,6 +21,7 @@ struct alignas(16) LightRecord {
     TextureId texture;
     LightLinks links;
     LightKind kind;
+    bool cameraVisible;
 };
 static_assert(sizeof(LightRecord) == 160);
 

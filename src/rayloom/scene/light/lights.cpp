@@ -78,7 +78,7 @@ bool Lights::commit(const FlatScene& scene, const Geometry& geometry, const Mate
     origin_ = geometry.origin();
     const bool changed = lightsChanged_ || environmentsChanged_;
     if (lightsChanged_) commitSources(scene, geometry, materials);
-    const bool dark = fallback_ && count() + environmentCount() + emissiveTriangleCount() == 0;
+    const bool dark = fallback_ && count() + environmentCount() + emissiveTriangleCount() + emissiveSphereCount() == 0;
     environmentsChanged_ |= std::exchange(usesFallback_, dark) != dark;
     if (environmentsChanged_) commitEnvironments();
     lightsChanged_ = environmentsChanged_ = false;
@@ -103,16 +103,19 @@ std::vector<FlatLight> Lights::flatLights(std::span<const float> strengths) cons
 
 void Lights::commitSources(const FlatScene& scene, const Geometry& geometry, const Materials& materials) {
     const std::vector<FlatLight> flat = flatLights();
-    std::vector<uint32_t> firstTriangleOf{0};
+    std::vector<EmitterOffsets> offsets(1);
     geometry.forEachObject([&](ObjectId id, const Object& object) {
         if (!materials.appearance(object.appearance).emits) return;
-        const uint32_t first = firstTriangleOf.back();
-        firstTriangleOf.resize(indexOf(id) + 1, first);
-        firstTriangleOf.push_back(first + geometry.mesh(object.mesh).triangleCount());
-        if (flat.size() + firstTriangleOf.back() > Sources::kMostSources)
+        EmitterOffsets next = offsets.back();
+        offsets.resize(indexOf(id) + 1, next);
+        const Mesh& mesh = geometry.mesh(object.mesh);
+        next.sphere += mesh.isSphere ? 1 : 0;
+        next.triangle += mesh.isSphere ? 0 : mesh.triangleCount();
+        offsets.push_back(next);
+        if (flat.size() + next.triangle + next.sphere > Sources::kMostSources)
             throw Error("the scene has more than {} lights and emissive triangles", Sources::kMostSources);
     });
-    sources_ = std::make_shared<Sources>(*device_, scene, flat, firstTriangleOf);
+    sources_ = std::make_shared<Sources>(*device_, scene, flat, offsets);
 }
 
 void Lights::commitEnvironments() {

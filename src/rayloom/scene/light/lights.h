@@ -43,6 +43,7 @@ public:
     uint32_t environmentCount() const { return environments_.size(); }
     /// As of the last commit.
     size_t emissiveTriangleCount() const { return sources_->litTriangleCount(); }
+    size_t emissiveSphereCount() const { return sources_->litSphereCount(); }
     /// A commit that changes any of them makes new ones, and leaves these to whoever holds them.
     const std::shared_ptr<const Sources>& sources() const { return sources_; }
     /// Goes up with each commit that changes an environment.

@@ -4,8 +4,8 @@
 namespace rayloom {
 
 Sources::Sources(Device& device, const FlatScene& scene, std::span<const FlatLight> lights,
-                 std::span<const uint32_t> firstTriangleOf)
-    : triangles_(device, firstTriangleOf.back()), firstTriangleOf_(device, firstTriangleOf) {
+                 std::span<const EmitterOffsets> offsets)
+    : triangles_(device, offsets.back().triangle), spheres_(device, offsets.back().sphere), offsets_(device, offsets) {
     std::vector<LightRecord> records;
     std::vector<uint32_t> distant;
     std::vector<Box> lightBoxes;
@@ -19,19 +19,22 @@ Sources::Sources(Device& device, const FlatScene& scene, std::span<const FlatLig
     analytic_ = {device, records};
     distant_ = {device, distant};
 
-    Buffer<Box> boxes(device, lights.size() + triangles_.size());
+    const size_t firstSphere = lights.size() + triangles_.size();
+    Buffer<Box> boxes(device, firstSphere + spheres_.size());
     Buffer<LightBounds> bounds(device, boxes.size());
     boxes.upload(lightBoxes);
     bounds.upload(lightBounds);
-    if (triangles_.size() > 0) {
+    const auto gather = [&]<class Emitter>(const Buffer<Emitter>& emitters, size_t first) -> size_t {
+        if (emitters.size() == 0) return 0;
         const auto litCount = Buffer<uint32_t>::filled(device, 1, 0);
-        launchGroups(
-            device, "scene/lights", triangles_.size(),
-            GatherGlowingTriangles{scene, firstTriangleOf_.span(), triangles_.span(), boxes.data() + lights.size(),
-                                   bounds.data() + lights.size(), litCount.data()});
-        litTriangleCount_ = litCount.download().front();
-    }
-    if (litTriangleCount_ > 0 || !std::ranges::all_of(lightBoxes, &Box::isEmpty))
+        launchGroups(device, "scene/lights", emitters.size(),
+                     GatherEmitters<Emitter>{scene, offsets_.span(), emitters.span(), boxes.data() + first,
+                                             bounds.data() + first, litCount.data()});
+        return litCount.download().front();
+    };
+    litTriangleCount_ = gather(triangles_, lights.size());
+    litSphereCount_ = gather(spheres_, firstSphere);
+    if (litTriangleCount_ + litSphereCount_ > 0 || !std::ranges::all_of(lightBoxes, &Box::isEmpty))
         tree_ = {device, boxes.span(), bounds.data()};
 
     for (size_t id = 0; id < lights.size(); ++id) {
@@ -41,12 +44,13 @@ Sources::Sources(Device& device, const FlatScene& scene, std::span<const FlatLig
 }
 
 SourcesView Sources::view() const {
-    return {analytic_.span(),        distant_.span(), triangles_.span(),
-            firstTriangleOf_.span(), tree_.view(),    hittable_.view()};
+    return {analytic_.span(), distant_.span(), triangles_.span(), spheres_.span(),
+            offsets_.span(),  tree_.view(),    hittable_.view()};
 }
 
 size_t Sources::bytes() const {
-    return analytic_.bytes() + distant_.bytes() + triangles_.bytes() + firstTriangleOf_.bytes() + tree_.bytes();
+    return analytic_.bytes() + distant_.bytes() + triangles_.bytes() + spheres_.bytes() + offsets_.bytes() +
+           tree_.bytes();
 }
 
 }  // namespace rayloom

@@ -11,10 +11,10 @@ WorldScene::WorldScene(const SceneStore& scene, uint32_t world) : flat_(scene.fl
     const Buffer<float> onDevice(device, size_t{scene.lights().idEnd()} + 1);
     launch(device, "scene/worlds", onDevice.size(), ReadStrengths{flat_.worlds, world, onDevice.data()});
     const std::vector<float> strengths = onDevice.download();
-    const std::span<const uint32_t> shared = flat_.lights.sources.firstTriangleOf;
-    const std::vector<uint32_t> firstTriangleOf =
-        shared.empty() ? std::vector<uint32_t>{0} : download(device, shared.data(), shared.size());
-    sources_ = Sources(device, flat_, scene.lights().flatLights(std::span(strengths).subspan(1)), firstTriangleOf);
+    const std::span<const EmitterOffsets> shared = flat_.lights.sources.offsets;
+    const std::vector<EmitterOffsets> offsets =
+        shared.empty() ? std::vector<EmitterOffsets>(1) : download(device, shared.data(), shared.size());
+    sources_ = Sources(device, flat_, scene.lights().flatLights(std::span(strengths).subspan(1)), offsets);
 
     std::vector<EnvironmentRecord> records =
         download(device, flat_.lights.environments.data(), flat_.lights.environments.size());

@@ -10,6 +10,8 @@
 namespace rayloom::usd {
 namespace {
 
+constexpr double kLargestHalf = 65504;
+
 template <class T, class Convert>
 void storeRow(std::span<const RenderBuffer::Pixel> pixels, size_t components, std::byte* row, const Convert& convert) {
     auto* out = reinterpret_cast<T*>(row);
@@ -65,7 +67,10 @@ void RenderBuffer::write(const std::function<void(uint32_t, std::span<Pixel>)>& 
             std::byte* row = bytes_.data() + HdDataSizeOfFormat(format_) * width_ * (height_ - 1 - y);
             switch (HdGetComponentFormat(format_)) {
             case HdFormatFloat32: storeRow<float>(pixels, components, row, asFloat); break;
-            case HdFormatFloat16: storeRow<GfHalf>(pixels, components, row, asFloat); break;
+            case HdFormatFloat16:
+                storeRow<GfHalf>(pixels, components, row,
+                                 [&](double value) { return asFloat(min(value, kLargestHalf)); });
+                break;
             case HdFormatUNorm8:
                 storeRow<uint8_t>(pixels, components, row, [&](double value) { return quantize(asFloat(value), 8); });
                 break;

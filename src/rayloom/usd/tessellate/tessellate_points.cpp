@@ -20,7 +20,7 @@ Tessellation tessellate(const PointCloud& /*topology*/, const TessellationInput&
         return primvar;
     };
 
-    Tessellation result{.mesh = makeSphere(3), .copies = {}};
+    Tessellation result{.mesh = makeSphere(5), .copies = {}};
     const std::optional<Primvar> widths = perPoint(HdTokens->widths);
     result.copies.reserve(points.size());
     for (size_t i = 0; i < points.size(); ++i) {
