@@ -27,9 +27,10 @@ void devices();
 /// The device, and the scene's counts and memory.
 nlohmann::ordered_json describe(const SceneStore& scene);
 
-/// Text that is not UTF-8, as a file's name may be, is marked and not refused.
+/// Text that is not UTF-8, as a file's name may be, is marked and not refused. All but ASCII is escaped, and so no
+/// control character is left.
 inline std::string toText(const nlohmann::ordered_json& json, int indent = -1) {
-    return json.dump(indent, ' ', false, nlohmann::ordered_json::error_handler_t::replace);
+    return json.dump(indent, ' ', true, nlohmann::ordered_json::error_handler_t::replace);
 }
 
 }  // namespace rayloom::cli

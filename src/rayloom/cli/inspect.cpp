@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include "rayloom/cli/commands.h"
+#include "rayloom/device/cpu_fallback.h"
 
 namespace rayloom::cli {
 
@@ -53,9 +54,12 @@ void info(const job::SceneRequest& request, bool asJson) {
 }
 
 void devices() {
-    for (const DeviceInfo& device : listDevices())
+    const std::vector<DeviceInfo> all = listDevices();
+    for (const DeviceInfo& device : all)
         fmt::print("{:<8}{}, {:.0f} GiB\n", device.id, device.name,
                    static_cast<double>(device.memoryBytes) / (1 << 30));
+    // Not on standard output, each of whose lines is a device.
+    if (const auto fallback = cpuFallbackOf("auto", all.front())) fmt::print(stderr, "{}.\n", fallback->message());
 }
 
 }  // namespace rayloom::cli

@@ -1,6 +1,7 @@
 #include <CLI/CLI.hpp>
 
 #include "rayloom/cli/commands.h"
+#include "rayloom/util/printable.h"
 
 namespace rayloom::cli {
 namespace {
@@ -60,7 +61,7 @@ int run(int argc, char** argv) {
 }
 
 int fail(const char* message, int status) {
-    std::fprintf(stderr, "rayloom: error: %s\n", message);
+    std::fprintf(stderr, "rayloom: error: %s\n", printable(message).c_str());
     return status;
 }
 

@@ -9,6 +9,7 @@
 #include <iostream>
 
 #include "rayloom/cli/commands.h"
+#include "rayloom/device/cpu_fallback.h"
 #include "rayloom/job/output_file.h"
 #include "rayloom/job/render_job.h"
 #include "rayloom/util/stopwatch.h"
@@ -65,6 +66,8 @@ void announce(usd::Stage& stage, const usd::View& view) {
     const DeviceInfo& device = stage.scene().device().info();
     fmt::print(stderr, "Rendering {}x{} {} on {} ({})\n", view.size.width, view.size.height,
                describeStop(stage.options()), device.id, device.name);
+    if (const auto fallback = cpuFallbackOf(stage.options().device, device))
+        fmt::print(stderr, "{}.\n", fallback->message());
     if (view.camera.empty()) fmt::print(stderr, "The stage has no camera, so the whole scene is framed.\n");
     if (stage.scene().lights().usesFallback())
         fmt::print(stderr, "The stage has no light, so a neutral dome is added.\n");
@@ -75,8 +78,7 @@ void announce(usd::Stage& stage, const usd::View& view) {
 void render(const job::RenderRequest& request, const std::filesystem::path& statsFile) {
     Stopwatch total;
     job::RenderJob work(request);
-    const std::vector<double> frames = work.pendingFrames();
-    if (!statsFile.empty()) job::checkWritable(statsFile);
+    const std::vector<double> frames = work.pendingFrames(statsFile);
     if (frames.empty()) return fmt::print(stderr, "Every file is there already.\n");
 
     usd::Stage& stage = work.stage();
@@ -108,10 +110,11 @@ void render(const job::RenderRequest& request, const std::filesystem::path& stat
         const std::filesystem::path file = work.outputFor(frame);
         const bool stopsEarly = stage.options().timeLimit > 0 || stage.options().noise > 0 || isCut;
         const std::string note = stopsEarly ? fmt::format(" ({} spp)", picture.samples) : "";
-        behind.push_back(std::async(std::launch::async, [file, note, isCut, encode = work.encoder(std::move(picture))] {
-            job::writeFile(file, encode() + (isCut ? job::kUnfinished : ""));
-            fmt::print(stderr, "Wrote {}{}\n", file.string(), note);
-        }));
+        behind.push_back(
+            std::async(std::launch::async, [file, note, isCut, encode = work.encoder(frame, std::move(picture))] {
+                job::writeFile(file, encode() + (isCut ? job::kUnfinished : ""));
+                fmt::print(stderr, "Wrote {}{}\n", file.string(), note);
+            }));
         for (; behind.size() > (isQuick ? mostBehind : 0); behind.pop_front()) behind.front().get();
         writing += watch.lap();
         if (isCut || (!isQuick && interrupted != 0))

@@ -1,6 +1,7 @@
 // What `openDevice` chooses between.
 #pragma once
 
+#include "rayloom/device/cpu_fallback.h"
 #include "rayloom/device/device.h"
 
 namespace rayloom {
@@ -10,8 +11,8 @@ std::shared_ptr<Device> openCpu();
 
 struct CudaSurvey {
     std::vector<DeviceInfo> devices;
-    /// Why `devices` is empty.
-    std::string problem;
+    /// Why a GPU, or all, are not among them.
+    CpuFallback problem;
 };
 
 CudaSurvey surveyCuda();

@@ -1,17 +1,61 @@
+#include <cudaTypedefs.h>
+
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_scan.cuh>
-#include <optional>
+#include <filesystem>
 #include <string>
 
 #include "rayloom/device/backends.h"
 #include "rayloom/device/buffer.h"
 #include "rayloom/device/staging.cuh"
+#include "rayloom/util/process.h"
 
 namespace rayloom {
 namespace {
 
 using cuda::check;
 using cuda::Queue;
+
+constexpr const char* kForked =
+    "CUDA does not work in a child of fork() whose parent has used it: start the process with 'spawn'";
+
+/// First called when CUDA has started.
+bool isForkedFromCuda() {
+    static const ProcessMark starter;
+    return starter.isInherited();
+}
+
+/// Through the runtime, so that the library still loads where there is no driver. Null if there is none.
+template <class Function> Function driverFunction(const char* name) {
+    void* address = nullptr;
+    cudaGetDriverEntryPointByVersion(name, &address, CUDART_VERSION, cudaEnableDefault);
+    return reinterpret_cast<Function>(address);
+}
+
+/// Why CUDA does not start.
+CpuFallback problemOf(cudaError_t status) {
+    int version = 0;
+    cudaDriverGetVersion(&version);
+    std::error_code missing;
+    const bool hasGpuOrDriver = version > 0 || std::filesystem::exists("/dev/nvidiactl", missing);
+    const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
+    if (visible != nullptr && (*visible == 0 || *visible == '-')) return {"CUDA_VISIBLE_DEVICES hides every GPU"};
+    if (status != cudaErrorInsufficientDriver) return {cudaGetErrorString(status), hasGpuOrDriver};
+    const std::string found =
+        version > 0 ? format(", only one for CUDA {}.{}", version / 1000, version % 1000 / 10) : "";
+    return {"there is no NVIDIA driver for CUDA 13 (version 580 or later)" + found, hasGpuOrDriver};
+}
+
+/// Empty if the GPU can be used.
+std::string lackOf(int gpu, const cudaDeviceProp& properties) {
+    if (properties.major < 8)
+        return format("has compute capability {}.{}, and 8.0 is needed", properties.major, properties.minor);
+    if (properties.memoryPoolsSupported == 0)
+        return "has no memory pools (a virtual GPU needs unified memory for them)";
+    int mode = cudaComputeModeDefault;
+    cudaDeviceGetAttribute(&mode, cudaDevAttrComputeMode, gpu);
+    return mode == cudaComputeModeProhibited ? "is in the compute mode 'prohibited'" : "";
+}
 
 bool isPageable(const void* memory) {
     cudaPointerAttributes attributes{};
@@ -23,6 +67,8 @@ class CudaDevice final : public Device {
 public:
     explicit CudaDevice(const DeviceInfo& info) : Device(info) {
         const Queue current(*this);
+        // A `Queue` does not tell if it fails, and the calls below would then go to another GPU.
+        check(cudaSetDevice(info.gpu), "opening the GPU");
         check(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, info.gpu), "opening the GPU");
         check(cudaStreamCreateWithFlags(&ownStream_, cudaStreamNonBlocking), "opening the GPU");
         check(cudaEventCreateWithFlags(&handover_, cudaEventDisableTiming), "opening the GPU");
@@ -37,9 +83,14 @@ public:
     }
 
     ~CudaDevice() override {
+        if (isForkedFromCuda()) {
+            std::ignore = staging_.release();
+            return;
+        }
         // The driver can crash over a pool that goes while a free is still queued, on whichever stream.
         const cuda::CurrentGpu current(info().gpu);
         cudaDeviceSynchronize();
+        staging_.reset();
         cudaMemPoolDestroy(pool_);
         cudaEventDestroy(handover_);
         cudaStreamDestroy(ownStream_);
@@ -53,6 +104,7 @@ public:
     }
 
     void releaseAfter(void* memory, void* stream) noexcept override {
+        if (isForkedFromCuda()) return;
         const cuda::CurrentGpu current(info().gpu);
         cudaFreeAsync(memory, static_cast<cudaStream_t>(stream));
     }
@@ -65,7 +117,7 @@ public:
         const bool downloads = isLarge && isPageable(to);
         if (downloads == (isLarge && isPageable(from)))
             return check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, queue.stream), "copying memory");
-        if (!staging_) staging_.emplace();
+        if (!staging_) staging_ = std::make_unique<cuda::Staging>();
         std::invoke(downloads ? &cuda::Staging::download : &cuda::Staging::upload, *staging_, static_cast<char*>(to),
                     static_cast<const char*>(from), bytes, queue.stream);
     }
@@ -118,12 +170,16 @@ private:
         const Queue current(*this);
         cudaEvent_t event = nullptr;
         check(cudaEventCreate(&event), "timing");
-        Stamp owner(event, cudaEventDestroy);
+        Stamp owner(event, [gpu = info().gpu](cudaEvent_t used) {
+            const cuda::CurrentGpu itsGpu(gpu);
+            cudaEventDestroy(used);
+        });
         check(cudaEventRecord(event, stream_), "timing");
         return owner;
     }
 
     double millisecondsBetween(const Stamp& start, const Stamp& end) override {
+        const Queue current(*this);
         float milliseconds = 0;
         check(cudaEventSynchronize(static_cast<cudaEvent_t>(end.get())), "running kernels");
         check(cudaEventElapsedTime(&milliseconds, static_cast<cudaEvent_t>(start.get()),
@@ -136,7 +192,7 @@ private:
     cudaStream_t stream_ = nullptr;
     cudaEvent_t handover_ = nullptr;
     cudaMemPool_t pool_ = nullptr;
-    std::optional<cuda::Staging> staging_;
+    std::unique_ptr<cuda::Staging> staging_;
 };
 
 }  // namespace
@@ -149,17 +205,24 @@ void cuda::check(cudaError_t status, const char* action) {
     throw Error(message);
 }
 
+// What is put back is the thread's context, or its having none: `cudaSetDevice` would make one on GPU 0, which is what
+// `cudaGetDevice` gives for a thread with none.
 cuda::CurrentGpu::CurrentGpu(int gpu) noexcept {
-    if (int current = 0; cudaGetDevice(&current) == cudaSuccess && current != gpu && cudaSetDevice(gpu) == cudaSuccess)
-        hostsGpu_ = current;
+    static const auto getContext = driverFunction<PFN_cuCtxGetCurrent_v4000>("cuCtxGetCurrent");
+    CUcontext hosts = nullptr;
+    getContext(&hosts);
+    if (int current = 0; hosts != nullptr && cudaGetDevice(&current) == cudaSuccess && current == gpu) return;
+    // With no context, a thread is on GPU 0 as it is.
+    if (cudaSetDevice(gpu) == cudaSuccess && (hosts != nullptr || gpu != 0)) hostsContext_ = hosts;
 }
 
 cuda::CurrentGpu::~CurrentGpu() {
-    if (hostsGpu_ >= 0) cudaSetDevice(hostsGpu_);
+    static const auto setContext = driverFunction<PFN_cuCtxSetCurrent_v4000>("cuCtxSetCurrent");
+    if (hostsContext_) setContext(static_cast<CUcontext>(*hostsContext_));
 }
 
 Queue::Queue(Device& device)
-    : current(device.info().gpu),
+    : current(isForkedFromCuda() ? throw Error(kForked) : device.info().gpu),
       stream(static_cast<cudaStream_t>(device.stream())),
       multiprocessors(static_cast<const CudaDevice&>(device).multiprocessors) {}
 
@@ -167,17 +230,22 @@ CudaSurvey surveyCuda() {
     int count = 0;
     if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess) {
         cudaGetLastError();
-        return {.problem = status == cudaErrorInsufficientDriver
-                               ? "there is no NVIDIA driver for CUDA 13 (version 580 or later)"
-                               : cudaGetErrorString(status)};
+        return {.problem = problemOf(status)};
     }
-    CudaSurvey survey{.problem = "no GPU has compute capability 8.0 or later"};
+    if (isForkedFromCuda()) return {.problem = {kForked, true}};
+    CudaSurvey survey;
     for (int ordinal = 0; ordinal < count; ++ordinal) {
         cudaDeviceProp properties{};
-        check(cudaGetDeviceProperties(&properties, ordinal), "listing the GPUs");
-        if (properties.major < 8) continue;
-        survey.devices.push_back(
-            {DeviceKind::Cuda, "cuda:" + std::to_string(ordinal), properties.name, properties.totalGlobalMem, ordinal});
+        const cudaError_t status = cudaGetDeviceProperties(&properties, ordinal);
+        cudaGetLastError();
+        const std::string lack = status == cudaSuccess ? lackOf(ordinal, properties)
+                                                       : format("does not answer: {}", cudaGetErrorString(status));
+        const std::string id = format("cuda:{}", ordinal);
+        if (lack.empty()) {
+            survey.devices.push_back({DeviceKind::Cuda, id, properties.name, properties.totalGlobalMem, ordinal});
+        } else {
+            survey.problem = {format("{} ({}) {}", id, properties.name, lack), true};
+        }
     }
     return survey;
 }

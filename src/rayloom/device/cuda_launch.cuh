@@ -2,6 +2,8 @@
 
 #include <cuda_runtime.h>
 
+#include <optional>
+
 #include "rayloom/device/cuda_launch.h"
 #include "rayloom/device/lanes.h"
 
@@ -23,7 +25,8 @@ public:
     ~CurrentGpu();
 
 private:
-    int hostsGpu_ = -1;
+    /// The `CUcontext` to put back, which may be null.
+    std::optional<void*> hostsContext_;
 };
 
 /// The device's stream, with its GPU current.

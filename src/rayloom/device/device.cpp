@@ -8,8 +8,27 @@
 namespace rayloom {
 
 #if !RAYLOOM_CUDA
-CudaSurvey surveyCuda() { return {.problem = "this build of Rayloom has no CUDA support"}; }
+CudaSurvey surveyCuda() { return {.problem = {"this build of Rayloom has no CUDA support"}}; }
+std::shared_ptr<Device> openCuda(const DeviceInfo& /*info*/) { throw Error(surveyCuda().problem.reason); }
 #endif
+
+namespace {
+
+/// The first that opens: another process may have one to itself, or all of its memory. Null if none does.
+std::shared_ptr<Device> openAnyGpu(CpuFallback& problem) {
+    const CudaSurvey survey = surveyCuda();
+    problem = survey.problem;
+    for (const DeviceInfo& info : survey.devices) {
+        try {
+            return openCuda(info);
+        } catch (const Error& error) {
+            problem = {format("{}: {}", info.id, error.what()), true};
+        }
+    }
+    return nullptr;
+}
+
+}  // namespace
 
 void Device::recordSpan(NamedSpan span) {
     constexpr size_t kMostPending = 4096;
@@ -42,18 +61,25 @@ const std::shared_ptr<Device>& hostDevice() {
 
 std::shared_ptr<Device> openDevice(std::string_view id) {
     if (id == "cpu") return openCpu();
-    if (id != "auto" && id != "cuda" && !id.starts_with("cuda:")) {
-        throw Error("unknown device '{}': use auto, cpu, cuda or cuda:N", id);
+    if (id == "auto") {
+        CpuFallback problem;
+        const std::shared_ptr<Device> gpu = openAnyGpu(problem);
+        return gpu ? gpu : openCpu();
     }
+    if (id != "cuda" && !id.starts_with("cuda:")) throw Error("unknown device '{}': use auto, cpu, cuda or cuda:N", id);
     const CudaSurvey survey = surveyCuda();
-#if RAYLOOM_CUDA
     for (const DeviceInfo& info : survey.devices) {
-        if (id == "auto" || id == "cuda" || id == info.id) return openCuda(info);
+        if (id == "cuda" || id == info.id) return openCuda(info);
     }
-#endif
-    if (id == "auto") return openCpu();
+    const std::string& reason = survey.problem.reason;
     throw Error("device '{}' is not available: {}", id,
-                survey.devices.empty() ? survey.problem : "there is no such GPU ('rayloom devices' lists them)");
+                reason.empty() ? "there is no such GPU ('rayloom devices' lists them)" : reason);
+}
+
+std::optional<CpuFallback> cpuFallbackOf(std::string_view requested, const DeviceInfo& opened) {
+    if (requested != "auto" || opened.kind != DeviceKind::Cpu) return {};
+    CpuFallback problem;
+    return openAnyGpu(problem) ? CpuFallback{"the GPU was busy", true} : problem;
 }
 
 }  // namespace rayloom

@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "rayloom/job/image_encoding.h"
-#include "rayloom/job/output_file.h"
+#include "rayloom/job/output_plan.h"
 #include "rayloom/util/scope_exit.h"
 
 namespace rayloom::job {
@@ -25,21 +25,17 @@ std::filesystem::path numbered(const std::filesystem::path& pattern, double fram
     return pattern.parent_path() / name.replace(first, width, number);
 }
 
-/// Returns whether the output is an EXR file.
-bool checkOutputName(const RenderRequest& request) {
-    std::string extension = std::filesystem::path(request.output).extension().string();
+/// Returns whether it is that of an EXR file.
+bool checkOutputName(const RenderRequest& request, const std::filesystem::path& name) {
+    std::string extension = name.extension().string();
     std::ranges::transform(extension, extension.begin(), [](unsigned char letter) { return std::tolower(letter); });
     if (extension != ".exr" && extension != ".png")
-        throw UsageError(fmt::format("the output '{}' must end in .exr or .png", request.output));
+        throw UsageError(fmt::format("the output '{}' must end in .exr or .png", name.string()));
     if (extension == ".png" && std::ranges::any_of(request.aovs, [](Aov aov) { return aov != Aov::Color; })) {
         throw UsageError("--aov needs an .exr output: a PNG holds only colour");
     }
     if (extension == ".exr" && request.tone != Tone{})
         throw UsageError("--exposure and --tone need a .png output: an EXR file stays linear");
-    if (request.frames && request.frames->count() > 1 && numbered(request.output, 0) == request.output) {
-        throw UsageError(fmt::format("the output '{}' needs #### in its name, or each frame would replace the last",
-                                     request.output));
-    }
     return extension == ".exr";
 }
 
@@ -72,17 +68,18 @@ bool isFinished(const std::filesystem::path& file) {
 
 /// A wrong name is reported before the stage takes its time to open.
 const std::filesystem::path& fileOfChecked(const RenderRequest& request) {
-    if (!request.output.empty()) checkOutputName(request);
+    if (request.output.empty()) return request.scene.file;
+    checkOutputName(request, request.output);
+    if (request.frames && request.frames->count() > 1 && numbered(request.output, 0) == request.output) {
+        throw UsageError(fmt::format("the output '{}' needs #### in its name, or each frame would replace the last",
+                                     request.output));
+    }
     return request.scene.file;
 }
 
 }  // namespace
 
 RenderJob::RenderJob(RenderRequest request) : request_(std::move(request)), stage_(fileOfChecked(request_)) {
-    if (request_.output.empty()) request_.output = stage_.productName();
-    if (request_.output.empty())
-        throw UsageError("-o is required: the stage has no RenderProduct that names an output");
-    isExr_ = checkOutputName(request_);
     request_.aovs.push_back(Aov::Color);
 
     applyTo(stage_.options(), request_);
@@ -92,18 +89,31 @@ RenderJob::RenderJob(RenderRequest request) : request_(std::move(request)), stag
     view_ = stage_.setView(request_.view);
 }
 
-std::vector<double> RenderJob::pendingFrames() const {
+std::vector<double> RenderJob::pendingFrames(const std::filesystem::path& statsFile) const {
+    OutputPlan plan;
     std::vector<double> pending;
     for (size_t index = 0; index < frames_.count(); ++index) {
-        const std::filesystem::path file = outputFor(frames_.at(index));
-        if (request_.skipsExisting && isFinished(file)) continue;
-        checkWritable(file);
-        pending.push_back(frames_.at(index));
+        const double frame = frames_.at(index);
+        const std::filesystem::path file = outputFor(frame);
+        if (request_.output.empty()) checkNameFromScene(file, request_.scene.file);
+        checkOutputName(request_, file);
+        if (isLog(file)) throw UsageError(fmt::format("the output '{}' is this program's log", file.string()));
+        plan.add(file, fmt::format("frame {:g}", frame));
+        if (!request_.skipsExisting || !isFinished(file)) pending.push_back(frame);
     }
+    if (!statsFile.empty()) plan.add(statsFile, "--stats");
+    if (plan.replacesFiles()) plan.checkSpares(stage_.inputFiles());
+
+    for (const double frame : pending) checkWritable(outputFor(frame));
+    if (!statsFile.empty()) checkWritable(statsFile);
     return pending;
 }
 
-std::filesystem::path RenderJob::outputFor(double frame) const { return numbered(request_.output, frame); }
+std::filesystem::path RenderJob::outputFor(double frame) const {
+    const std::string name = request_.output.empty() ? stage_.productName(frame) : request_.output;
+    if (name.empty()) throw UsageError("-o is required: the stage has no RenderProduct that names an output");
+    return numbered(name, frame);
+}
 
 void RenderJob::load() {
     if (!isLoaded_) stage_.update();
@@ -125,9 +135,10 @@ usd::Image RenderJob::renderOutputs(double frame, std::span<const Aov> outputs, 
     return picture;
 }
 
-std::function<std::string()> RenderJob::encoder(usd::Image picture) const {
+std::function<std::string()> RenderJob::encoder(double frame, usd::Image picture) const {
+    const bool isExr = checkOutputName(request_, outputFor(frame));
     std::map<std::string, std::string> tables = idTables(stage_, picture);
-    return [picture = std::move(picture), tables = std::move(tables), isExr = isExr_, tone = request_.tone] {
+    return [picture = std::move(picture), tables = std::move(tables), isExr, tone = request_.tone] {
         return isExr ? encodeExr(picture, tables) : encodePng(picture, tone);
     };
 }

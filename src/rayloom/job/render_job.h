@@ -15,8 +15,9 @@ public:
     /// Opens the stage and checks the request, but loads nothing yet.
     explicit RenderJob(RenderRequest request);
 
-    /// Those still to be rendered. Throws if the file of one cannot be written.
-    std::vector<double> pendingFrames() const;
+    /// Those still to be rendered. Throws if the file of one, or `statsFile`, cannot be written, or would replace an
+    /// input, a log or another of them.
+    std::vector<double> pendingFrames(const std::filesystem::path& statsFile = {}) const;
     std::filesystem::path outputFor(double frame) const;
 
     /// Loads the scene, once. It is always that of the first frame, so that no picture depends on where a process
@@ -24,7 +25,7 @@ public:
     void load();
     usd::Image render(double frame, const GoesOn& goesOn);
     /// What gives the bytes of its file, later and on any thread.
-    std::function<std::string()> encoder(usd::Image picture) const;
+    std::function<std::string()> encoder(double frame, usd::Image picture) const;
 
     /// How many samples a frame has, or 0 if they cannot be shared out.
     uint32_t separableSamples();
@@ -44,7 +45,6 @@ private:
     usd::Stage stage_;
     FrameRange frames_{};
     usd::View view_;
-    bool isExr_ = false;
     bool isLoaded_ = false;
     std::optional<double> lastFrame_;
 };

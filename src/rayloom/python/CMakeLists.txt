@@ -11,7 +11,7 @@ install(FILES ${scripts} DESTINATION ${RAYLOOM_PYTHON_FOLDER} COMPONENT python)
 
 # There are three, so that importing the package loads no OpenUSD.
 function(add_module name library)
-  nanobind_add_module(${name} NB_DOMAIN rayloom NB_SUPPRESS_WARNINGS call.cpp options.cpp ${ARGN})
+  nanobind_add_module(${name} NB_DOMAIN rayloom NB_SUPPRESS_WARNINGS call.cpp lifetime.cpp options.cpp ${ARGN})
   target_link_libraries(${name} PRIVATE ${library})
   target_compile_definitions(${name} PRIVATE RAYLOOM_VERSION="${PROJECT_VERSION}")
   set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${folder} INSTALL_RPATH "$ORIGIN/${libraries};${outside_rpath}")

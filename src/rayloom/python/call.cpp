@@ -4,6 +4,9 @@
 
 #include <algorithm>
 
+#include "rayloom/device/cpu_fallback.h"
+#include "rayloom/util/printable.h"
+
 namespace rayloom::python {
 namespace {
 
@@ -48,8 +51,20 @@ int gpuOf(const char* name, const nb::ndarray<nb::ro>& array) {
 
 }  // namespace
 
+PythonScene::~PythonScene() {
+    // OpenUSD lets go of the GIL and takes it again as it closes a stage.
+    const WithoutGil released;
+    const Scene last = std::move(scene);
+}
+
+bool PythonScene::isHalfCopied() {
+    if (std::exchange(process_, {}).isInherited()) isHalfCopied_ = !std::unique_lock(mutex, std::try_to_lock);
+    return isHalfCopied_;
+}
+
 nb::any Result::get() {
     if (adopted_) return nb::borrow<nb::any>(adopted_);
+    const NativeFrame frame;
     // The stream must outlast the memory, which is freed on it.
     struct Owner {
         nb::object stream;
@@ -109,11 +124,13 @@ void Call::join(nb::handle library, int gpu) {
 }
 
 void Call::runPlain(const std::function<void()>& work) {
+    if (scene_->isHalfCopied())
+        throw Error("another thread was using the scene at fork(): make a new one in this process");
     // Swapping touches no count of references, and so needs no GIL.
     nb::object other = stream_;
     std::vector<std::string> warnings;
     {
-        const nb::gil_scoped_release released;
+        const WithoutGil released;
         const std::scoped_lock lock(scene_->mutex);
         // Each stream follows the one before, so the last follows them all.
         for (void* stream : streams_) scene_->scene.setStream(stream);
@@ -125,13 +142,14 @@ void Call::runPlain(const std::function<void()>& work) {
     warn(warnings);
 }
 
-void checkSignals() {
-    const nb::gil_scoped_acquire acquired;
-    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+nb::str decode(const std::string& text) {
+    const std::string shown = printable(text);
+    return nb::steal<nb::str>(PyUnicode_DecodeUTF8(shown.data(), std::ssize(shown), "replace"));
 }
 
-nb::str decode(const std::string& text) {
-    return nb::steal<nb::str>(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
+std::string fallbackWarningOf(const std::string& requested, const DeviceInfo& opened) {
+    const std::optional<CpuFallback> fallback = cpuFallbackOf(requested, opened);
+    return fallback && fallback->isUnexpected ? fallback->message() : "";
 }
 
 void warn(const std::vector<std::string>& warnings) {

@@ -5,7 +5,9 @@
 
 #include <mutex>
 
+#include "rayloom/python/lifetime.h"
 #include "rayloom/rayloom.h"
+#include "rayloom/util/process.h"
 
 namespace rayloom::python {
 
@@ -13,7 +15,7 @@ namespace nb = nanobind;
 
 struct PythonScene {
     explicit PythonScene(Scene shared) : scene(std::move(shared)) {}
-    virtual ~PythonScene() = default;
+    virtual ~PythonScene();
 
     /// An empty name is the default camera.
     virtual Camera camera(const std::string& /*name*/, uint32_t /*width*/, uint32_t /*height*/) {
@@ -21,11 +23,19 @@ struct PythonScene {
     }
     virtual std::vector<std::string> takeWarnings() { return {}; }
 
+    /// Whether this is a child of `fork`, and a thread that only the parent has was at work on the scene. Needs the
+    /// GIL.
+    bool isHalfCopied();
+
     /// Whatever keeps the scene's stream alive. It comes first, so as to go last.
     nb::object stream;
     Scene scene;
     /// Taken only without the GIL.
     std::mutex mutex;
+
+private:
+    ProcessMark process_;
+    bool isHalfCopied_ = false;
 };
 
 /// An array of a call, which is handed to its library when first asked for.
@@ -73,6 +83,7 @@ private:
     void join(nb::handle library, int gpu);
     void runPlain(const std::function<void()>& work);
 
+    NativeFrame frame_;
     PythonScene* scene_;
     std::vector<nb::object> held_;
     /// That of the first array on a GPU, or else of the first that is not NumPy's.
@@ -82,10 +93,10 @@ private:
     bool waits_ = false;
 };
 
-/// Raises what a signal's handler does, as for Ctrl-C. Called without the GIL.
-void checkSignals();
-/// For text that may not be UTF-8, as a file's name.
+/// For text that may not be UTF-8, as a file's name, or may have control characters.
 nb::str decode(const std::string& text);
 void warn(const std::vector<std::string>& warnings);
+/// What to warn of, if "auto" has passed over a GPU, or else nothing.
+std::string fallbackWarningOf(const std::string& requested, const DeviceInfo& opened);
 
 }  // namespace rayloom::python

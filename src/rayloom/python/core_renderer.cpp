@@ -38,7 +38,11 @@ public:
     PythonRenderer& operator=(const PythonRenderer&) = delete;
 
     ~PythonRenderer() {
-        const nb::gil_scoped_release released;
+        if (scene_->isHalfCopied()) {
+            std::ignore = renderer_.release();
+            return;
+        }
+        const WithoutGil released;
         const std::scoped_lock lock(scene_->mutex);
         renderer_.reset();
     }

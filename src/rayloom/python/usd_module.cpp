@@ -27,12 +27,13 @@ template <class Source, class Given> void defineOpen(nb::module_& module, const 
     module.def(
         name,
         [](const Given& source, std::optional<double> time, const nb::dict& keywords) {
+            const NativeFrame frame;
             OptionValues given = optionValuesOf(keywords);
             OpenOptions options{.time = time};
             usd::forEachSceneOption(options, [&](const Option& option, auto& member) {
                 if (given.contains(option.keyword())) option.assign(member, given[option.keyword()], option.keyword());
             });
-            const nb::gil_scoped_release released;
+            const WithoutGil released;
             return std::make_unique<PythonUsdScene>(UsdScene(Source{source}, options)).release();
         },
         "source"_a, "time"_a.none(), "options"_a, nb::rv_policy::take_ownership);
@@ -40,6 +41,7 @@ template <class Source, class Given> void defineOpen(nb::module_& module, const 
 
 void bindUsd(nb::module_& module) {
     nb::module_::import_("rayloom._core");
+    watchForExit();
     nb::class_<PythonUsdScene, PythonScene>(module, "UsdScene", R"(What `open` gives: a scene that follows a USD stage.
 
 You can add to it, and move or mask the stage's objects, but only the stage can remove them or change their materials.)")
@@ -80,6 +82,12 @@ You can add to it, and move or mask the stage's objects, but only the stage can 
                 return ids;
             },
             "path"_a, "The ids of the objects of a prim and of all below it.");
+    module.def(
+        "fallback_warning",
+        [](const PythonScene& scene, const std::string& device) {
+            return fallbackWarningOf(device, scene.scene.device());
+        },
+        "scene"_a, "device"_a);
     defineOpen<std::filesystem::path, std::filesystem::path>(module, "open_file");
     defineOpen<StageCacheId, int64_t>(module, "open_cached");
 }

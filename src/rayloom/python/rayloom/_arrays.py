@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ._errors import ArgumentError
+from ._errors import ArgumentError, OutOfMemoryError
 
 # A `cudaStream_t`, and whatever keeps it alive.
 Stream = tuple[int, object]
@@ -96,5 +96,7 @@ def export(name: str, value: object) -> tuple[object, Library]:
     library = _library_of(kind)
     try:
         return library.export(value), library
+    except MemoryError as error:
+        raise OutOfMemoryError(f"out of memory on the CPU, converting {name}") from error
     except (BufferError, RuntimeError, TypeError, ValueError) as error:
         raise ArgumentError(f"{name} cannot be read as an array of numbers: {error}") from error

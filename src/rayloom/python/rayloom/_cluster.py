@@ -2,7 +2,7 @@
 
 import contextlib
 import itertools
-import logging
+import os
 import uuid
 from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
@@ -11,39 +11,56 @@ from typing import Any
 from . import _worker
 from ._errors import ArgumentError, Error
 from ._job import Job, write_file
+from ._loading import interruptibly
 
 # How long a scheduler that does not answer is waited for.
 PATIENCE_SECONDS = 30
 
 
-def run(arguments: dict[str, Any], scheduler: Any, workers: int | None, warn: Callable[[str], None]) -> Iterator[Path]:
+Warn = Callable[[str], None]
+
+
+def run(
+    arguments: dict[str, Any], scheduler: Any, workers: int | None, warn: Warn, warn_of_fallback: Warn
+) -> Iterator[Path]:
     """Yields each file as it is written. `arguments` are those of `rayloom.render`."""
     if workers is not None and (scheduler is not None or workers < 1):
         raise ArgumentError("workers must be 1 or more, and does not go with scheduler")
-    job = Job(arguments)
+    job = interruptibly(lambda: Job(arguments))
     frames = job.pending_frames()
+    if not frames:
+        return
     seen: set[str] = set()
+    fallbacks = {""}
     with contextlib.ExitStack() as stack:
         results: Iterator[_worker.Done]
-        if not frames or (scheduler is None and workers is None):
+        if scheduler is None and workers is None:
+            interruptibly(job.load)
+            if fallback := job.fallback_warning():
+                warn_of_fallback(fallback)
             results = (_worker.Done(frame, job.render(frame), job.take_warnings()) for frame in frames)
         else:
             client = stack.enter_context(_connect(scheduler, workers))
             order = _worker.Order(uuid.uuid4().hex, arguments, Path.cwd(), takes_gpus_in_turn=workers is not None)
             results = stack.enter_context(contextlib.closing(_spread(client, order, frames, job.separable_samples())))
         for done in results:
+            if done.fallback not in fallbacks:
+                fallbacks.add(done.fallback)
+                warn_of_fallback(done.fallback)
             for warning in dict.fromkeys(warning for warning in done.warnings if warning not in seen):
                 warn(warning)
             seen.update(done.warnings)
             job.check_strict(len(seen))
             write_file(job.output_for(done.frame), done.content)
-            yield job.output_for(done.frame)
+            yield Path(os.fsdecode(job.output_for(done.frame)))
 
 
 @contextlib.contextmanager
 def _connect(scheduler: Any, workers: int | None) -> Iterator[Any]:
     try:
-        from distributed import Client, LocalCluster, Security
+        from distributed import Client
+
+        from ._local_cluster import local_cluster
     except ImportError as error:
         raise Error("spreading a render needs Dask: install the packages 'distributed' and 'cryptography'") from error
     if isinstance(scheduler, Client):
@@ -52,17 +69,7 @@ def _connect(scheduler: Any, workers: int | None) -> Iterator[Any]:
     with contextlib.ExitStack() as stack:
         try:
             if scheduler is None:
-                # Whoever can reach a scheduler can run code on it, and that includes this machine's other users.
-                local = LocalCluster(
-                    n_workers=workers,
-                    threads_per_worker=1,
-                    memory_limit=0,
-                    host="127.0.0.1",
-                    security=Security.temporary(),
-                    dashboard_address=None,
-                    silence_logs=logging.CRITICAL,
-                )
-                scheduler = stack.enter_context(local)
+                scheduler = stack.enter_context(local_cluster(workers or 1))
             client = stack.enter_context(Client(scheduler, timeout=PATIENCE_SECONDS, set_as_default=False))
         except (ImportError, OSError, ValueError) as error:
             raise Error(f"cannot reach the Dask cluster {scheduler or 'on this machine'}: {error}") from error

@@ -13,6 +13,10 @@ def say(line: str) -> None:
     print(line, file=sys.stderr)
 
 
+def warn(message: str) -> None:
+    say(f"rayloom: warning: {message}")
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(allow_abbrev=False, add_help=False)
     parser.add_argument("--scheduler")
@@ -21,7 +25,7 @@ def main() -> int:
     try:
         written = 0
         arguments = parse_arguments([os.fsencode(word) for word in words])
-        for file in run(arguments, own.scheduler, own.workers, lambda warning: say(f"rayloom: warning: {warning}")):
+        for file in run(arguments, own.scheduler, own.workers, warn, warn):
             say(f"Wrote {file}")
             written += 1
         if written == 0:

@@ -10,7 +10,7 @@ class ArgumentError(Error, ValueError):
 
 
 class OutOfMemoryError(Error, MemoryError):
-    """The device has too little memory. The scene is still whole."""
+    """The device or the host has too little memory. The scene is still whole."""
 
 
 class SceneWarning(UserWarning):
@@ -19,3 +19,9 @@ class SceneWarning(UserWarning):
 
 def warn(message: str) -> None:
     warnings.warn(message, SceneWarning, stacklevel=2)
+
+
+def warn_of_fallback(message: str) -> None:
+    """Not a `SceneWarning`, which programs make an error to be strict about the scene."""
+    if message:
+        warnings.warn(message, RuntimeWarning, stacklevel=2)

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import contextlib
 import importlib.util
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from ._errors import ArgumentError, Error, warn
+from ._errors import ArgumentError, Error, warn, warn_of_fallback
+from ._loading import interruptibly
 
 if TYPE_CHECKING:
     from ._usd import UsdScene
@@ -24,6 +26,25 @@ def _require(module: str, needs: str) -> None:
 def _without(arguments: dict[str, Any], *names: str) -> dict[str, Any]:
     """A signature here gives only types. Defaults and checks are those of the options' declarations in C++."""
     return {name: value for name, value in arguments.items() if name not in names}
+
+
+@contextlib.contextmanager
+def _in_shared_cache(stage: Any) -> Iterator[int]:
+    """Gives the id by which C++ finds the stage."""
+    from pxr import Usd, UsdUtils
+
+    # Inserting a stage takes it from its Python object, so that it would go with the scene. Opening it from a cache
+    # that has no other gives it back.
+    alone, shared = Usd.StageCache(), UsdUtils.StageCache.Get()
+    alone.Insert(stage)
+    was_cached = shared.Contains(stage)
+    try:
+        yield shared.Insert(stage).ToLongInt()
+    finally:
+        if not was_cached:
+            shared.Erase(stage)
+        with Usd.StageCacheContext(alone):
+            Usd.Stage.Open(stage.GetRootLayer(), stage.GetSessionLayer(), stage.GetPathResolverContext())
 
 
 def open(
@@ -44,19 +65,13 @@ def open(
     from . import _usd
 
     if isinstance(stage, str | os.PathLike):
-        scene = _usd.open_file(Path(stage), time, options)
+        scene = interruptibly(lambda: _usd.open_file(Path(stage), time, options))
     elif type(stage).__module__ == "pxr.Usd" and type(stage).__name__ == "Stage":
-        from pxr import UsdUtils
-
-        cache = UsdUtils.StageCache.Get()
-        was_cached = cache.Contains(stage)
-        try:
-            scene = _usd.open_cached(cache.Insert(stage).ToLongInt(), time, options)
-        finally:
-            if not was_cached:
-                cache.Erase(stage)
+        with _in_shared_cache(stage) as cache_id:
+            scene = _usd.open_cached(cache_id, time, options)
     else:
         raise ArgumentError(f"stage must be a path or a pxr.Usd.Stage, not {type(stage).__name__}")
+    warn_of_fallback(_usd.fallback_warning(scene, device or ""))
     scene.commit()  # Passes the warnings on.
     return scene
 
@@ -100,4 +115,4 @@ def render(
             return []
         arguments["frames"] = frames[0], frames[-1], frames.step
     arguments["aov"] = [name for names in ([aov] if isinstance(aov, str) else aov) for name in names.split(",") if name]
-    return list(run(arguments, scheduler, workers, warn))
+    return list(run(arguments, scheduler, workers, warn, warn_of_fallback))

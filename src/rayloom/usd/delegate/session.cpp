@@ -2,8 +2,10 @@
 
 #include <tbb/parallel_for_each.h>
 
+#include "rayloom/device/cpu_fallback.h"
 #include "rayloom/usd/delegate/light_prim.h"
 #include "rayloom/usd/delegate/shape.h"
+#include "rayloom/util/printable.h"
 #include "rayloom/util/stopwatch.h"
 
 namespace rayloom::usd {
@@ -57,6 +59,9 @@ void Session::adopt(const Options& options, const PassFilter& filter) {
     const bool newDevice = !scene_ || options.device != options_.device;
     if (newDevice) {
         auto fresh = std::make_shared<SceneStore>(openDevice(options.device));
+        if (const auto fallback = cpuFallbackOf(options.device, fresh->device().info());
+            fallback && fallback->isUnexpected)
+            TF_WARN("%s", fallback->message().c_str());
         for (Shape* shape : shapes_) shape->withdraw();
         for (LightPrim* light : lights_) light->withdraw(scene_ ? *scene_ : *fresh);
         materials_.forgetScene();
@@ -146,7 +151,7 @@ template <class Kind> void Session::fail(const std::string& message) {
     if (std::exchange(lastReported_, message) == message) return;
     lock.unlock();
     // A warning, since an error becomes an exception in a Python host.
-    TF_WARN("%s%s", kFailurePrefix, message.c_str());
+    TF_WARN("%s%s", kFailurePrefix, printable(message).c_str());
 }
 
 std::exception_ptr Session::takeFailure() {

@@ -6,6 +6,7 @@
 
 #include "rayloom/usd/delegate/stage_paths.h"
 #include "rayloom/usd/problems.h"
+#include "rayloom/util/printable.h"
 
 namespace rayloom::usd {
 
@@ -19,7 +20,7 @@ public:
         const std::set<std::string> distinct(problems.begin(), problems.end());
         const std::string message =
             format("{}: {}", paths_->of(prim).GetString(), TfStringJoin(distinct.begin(), distinct.end(), "; "));
-        if (given_.insert(message).second) TF_WARN("%s", message.c_str());
+        if (given_.insert(message).second) TF_WARN("%s", printable(message).c_str());
     }
 
 private:

@@ -2,6 +2,8 @@
 
 #include <fstream>
 
+#include "rayloom/device/cpu_fallback.h"
+
 namespace rayloom::usd {
 namespace {
 
@@ -29,9 +31,9 @@ std::string explained(std::string message) {
 }  // namespace
 
 void Diagnostics::add(const std::string& message) {
-    std::string line = explained(TfStringJoin(TfStringTokenize(message, "\r\n\t"), " "));
-    // It may quote a file, which is not to command the terminal.
-    std::ranges::replace_if(line, [](unsigned char letter) { return letter < ' '; }, '?');
+    // It is no fault of the scene's, and each front tells of it in its own way.
+    if (message.starts_with(CpuFallback::kPrefix)) return;
+    const std::string line = printable(explained(TfStringJoin(TfStringTokenize(message, "\r\n\t"), " ")));
     const std::scoped_lock lock(mutex_);
     if (seen_.insert(line).second) fresh_.push_back(line);
 }

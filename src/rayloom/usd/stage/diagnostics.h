@@ -9,6 +9,7 @@
 
 #include "rayloom/usd/convert.h"
 #include "rayloom/usd/problems.h"
+#include "rayloom/util/printable.h"
 #include "rayloom/util/scope_exit.h"
 
 namespace rayloom::usd {
@@ -18,8 +19,10 @@ class Diagnostics final : public TfDiagnosticMgr::Delegate {
 public:
     /// While the result lives, they come here and not to the terminal. At other times they are the host's own.
     [[nodiscard]] auto listen() {
-        TfDiagnosticMgr::GetInstance().AddDelegate(this);
-        return ScopeExit([this] { TfDiagnosticMgr::GetInstance().RemoveDelegate(this); });
+        if (listeners_++ == 0) TfDiagnosticMgr::GetInstance().AddDelegate(this);
+        return ScopeExit([this] {
+            if (--listeners_ == 0) TfDiagnosticMgr::GetInstance().RemoveDelegate(this);
+        });
     }
 
     /// As one line, and only the first time.
@@ -34,11 +37,12 @@ public:
     void IssueWarning(const TfWarning& warning) override { add(warning.GetCommentary()); }
     void IssueStatus(const TfStatus& /*status*/) override {}
     void IssueFatalError(const TfCallContext& context, const std::string& message) override {
-        TfLogCrash("OpenUSD failed", message, {}, context, true);
+        TfLogCrash("OpenUSD failed", printable(message), {}, context, true);
         _UnhandledAbort();
     }
 
 private:
+    int listeners_ = 0;
     std::mutex mutex_;
     std::set<std::string> seen_;
     std::vector<std::string> fresh_;

@@ -19,7 +19,9 @@
 #include "rayloom/usd/stage/draw_task.h"
 #include "rayloom/usd/stage/nesting.h"
 #include "rayloom/usd/stage/open_stage.h"
+#include "rayloom/usd/stage/stage_files.h"
 #include "rayloom/usd/stage/stage_watch.h"
+#include "rayloom/util/process.h"
 
 namespace rayloom::usd {
 
@@ -31,6 +33,7 @@ std::filesystem::path pluginFolder() {
 
 /// In the order of their making; each needs those before it.
 struct Stage::Parts {
+    ProcessMark process;
     Diagnostics diagnostics;
     UsdStageRefPtr stage;
     std::optional<StageWatch> edits;
@@ -171,10 +174,26 @@ Stage::Stage(const std::filesystem::path& file)
 
 Stage::Stage(Cached id) : parts_(std::make_unique<Parts>([&](Diagnostics&) { return findStage(id); })) {}
 
-Stage::~Stage() = default;
+Stage::~Stage() {
+    // A child of `fork` would wait for ever for threads that only its parent has.
+    if (parts_->process.isInherited()) std::ignore = parts_.release();
+}
 
 Options& Stage::options() { return parts_->defaults.options; }
-std::string Stage::productName() const { return parts_->defaults.productName; }
+
+std::string Stage::productName(double frame) const {
+    const auto listening = parts_->diagnostics.listen();
+    VtValue name;
+    if (parts_->defaults.productName) parts_->defaults.productName.Get(&name, frame);
+    return valueOr(name, std::string());
+}
+
+std::set<std::filesystem::path> Stage::inputFiles() const {
+    // What is wrong with a path is reported where it is used.
+    Diagnostics ignored;
+    const auto listening = ignored.listen();
+    return filesOf(parts_->stage);
+}
 
 std::vector<std::string> Stage::cameras() const {
     parts_->survey();
@@ -189,6 +208,7 @@ std::optional<std::pair<double, double>> Stage::frameRange() const {
 }
 
 View Stage::setView(const ViewRequest& request) {
+    const auto listening = parts_->diagnostics.listen();
     parts_->survey();
     const View view = chooseView(parts_->stage, parts_->defaults, parts_->cameras, request, parts_->time);
     parts_->view = view;

@@ -57,8 +57,10 @@ public:
 
     /// These start as the stage's `rayloom:*` render settings, and count from the next update.
     Options& options();
-    /// The file that the stage's first RenderProduct names, if any.
-    std::string productName() const;
+    /// The file that the stage's first RenderProduct names at a frame, if any.
+    std::string productName(double frame) const;
+    /// Its layers' files, and all that those name.
+    std::set<std::filesystem::path> inputFiles() const;
     std::vector<std::string> cameras() const;
     /// The first and last frames, if the stage gives them.
     std::optional<std::pair<double, double>> frameRange() const;

@@ -79,8 +79,7 @@ StageDefaults readDefaults(const UsdStageRefPtr& stage) {
     if (SdfPathVector products; settings.GetProductsRel().GetForwardedTargets(&products) && !products.empty()) {
         if (const UsdRenderProduct product(stage->GetPrimAtPath(products.front())); product) {
             overlay(product, defaults);
-            if (TfToken name; product.GetProductNameAttr().Get(&name, UsdTimeCode::EarliestTime()))
-                defaults.productName = name.GetString();
+            defaults.productName = product.GetProductNameAttr();
         }
     }
     if (VtTokenArray purposes; settings.GetIncludedPurposesAttr().Get(&purposes) && !purposes.empty()) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <pxr/imaging/cameraUtil/framing.h>
+#include <pxr/usd/usd/attribute.h>
 #include <pxr/usd/usd/stage.h>
 
 #include "rayloom/usd/convert.h"
@@ -17,7 +18,7 @@ struct StageDefaults {
     GfRange2f dataWindow{{0, 0}, {1, 1}};
     CameraUtilConformWindowPolicy conform = CameraUtilFit;
     TfTokenVector renderTags;
-    std::string productName;
+    UsdAttribute productName;
     Options options;
 };
 
