@@ -37,20 +37,33 @@ if(SKBUILD)
 endif()
 find_package(TBB 2021.5 CONFIG REQUIRED)
 
+# The decoders need no OpenUSD, so their tests also run in a sanitized build.
+if(RAYLOOM_USD OR RAYLOOM_DEVELOP)
+  find_package(PNG 1.6.45 QUIET)
+  find_package(TIFF 4.5 QUIET)
+  find_package(libjpeg-turbo 3.1 CONFIG QUIET)
+  find_package(OpenEXR 3.4 CONFIG QUIET)
+  find_package(WebP CONFIG QUIET)
+  find_package(libavif 1.2 CONFIG QUIET)
+  if(PNG_FOUND AND TIFF_FOUND AND libjpeg-turbo_FOUND AND OpenEXR_FOUND AND WebP_FOUND AND libavif_FOUND)
+    set(image_libraries PNG::PNG TIFF::TIFF libjpeg-turbo::turbojpeg OpenEXR::OpenEXR WebP::webp WebP::webpdemux avif)
+  endif()
+endif()
+
 if(RAYLOOM_USD)
   find_package(OpenGL QUIET) # OpenUSD's targets name it, though those that we link do not use it.
   find_package(pxr CONFIG QUIET)
-  find_package(PNG QUIET)
 endif()
-settle(RAYLOOM_USD "OpenUSD 25.11 with its imaging libraries, and libpng" TARGET usdImaging AND PXR_VERSION EQUAL 2511 AND PNG_FOUND)
+settle(RAYLOOM_USD "OpenUSD 25.11 with its imaging libraries, libpng, libjpeg-turbo, libtiff, libwebp, libavif and OpenEXR"
+       TARGET usdImaging AND PXR_VERSION EQUAL 2511 AND image_libraries)
 
 if(RAYLOOM_CLI AND RAYLOOM_USD)
-  foreach(package CLI11 fmt indicators nlohmann_json OpenEXR)
+  foreach(package CLI11 fmt indicators nlohmann_json)
     find_package(${package} CONFIG QUIET)
   endforeach()
 endif()
-settle(RAYLOOM_CLI "RAYLOOM_USD, CLI11, fmt, indicators, nlohmann_json and OpenEXR"
-       CLI11_FOUND AND fmt_FOUND AND indicators_FOUND AND nlohmann_json_FOUND AND OpenEXR_FOUND)
+settle(RAYLOOM_CLI "RAYLOOM_USD, CLI11, fmt, indicators and nlohmann_json"
+       CLI11_FOUND AND fmt_FOUND AND indicators_FOUND AND nlohmann_json_FOUND)
 
 # A wheel shares OpenUSD's oneTBB, or else brings its own.
 if(SKBUILD AND RAYLOOM_USD)

@@ -32,7 +32,11 @@ requirements:
     - cuda-cudart-static
     - cuda-cccl
     - openexr 3.4.*
-    - libpng
+    - libpng >=1.6.45
+    - libjpeg-turbo >=3.1,<4
+    - libtiff 4.7.*
+    - libwebp-base 1.6.*
+    - libavif 1.4.*
     - zlib
     - cli11 2.7.*
     - fmt 12.1.*

@@ -35,8 +35,10 @@ set(headers rayloom.h trace.h api/array.h api/box_tree.h api/on_device.h api/opt
 target_sources(rayloom INTERFACE FILE_SET HEADERS BASE_DIRS .. FILES ${headers})
 install(TARGETS rayloom rayloom_trace EXPORT rayloom LIBRARY DESTINATION lib COMPONENT programs FILE_SET HEADERS COMPONENT headers)
 
-if(RAYLOOM_USD)
+if(image_libraries)
   add_subdirectory(image)
+endif()
+if(RAYLOOM_USD)
   add_subdirectory(usd)
 endif()
 if(RAYLOOM_CLI)

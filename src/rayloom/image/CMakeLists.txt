@@ -1,3 +1,3 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(rayloom_image STATIC ${sources})
-target_link_libraries(rayloom_image PUBLIC rayloom)
+target_link_libraries(rayloom_image PUBLIC rayloom PRIVATE ${image_libraries})

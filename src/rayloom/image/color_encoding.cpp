@@ -112,8 +112,13 @@ Primaries renderingPrimaries(const std::string& name) {
 
 ColorTransform::ColorTransform(const ColorEncoding& from, const Primaries& to) : transfer_(from.transfer) {
     if (!from.primaries || from.primaries->matches(to)) return;
-    matrix_ = (toXyz(to).inverse() * toXyz(*from.primaries)).as<float>();
-    if (!matrix_->isFinite()) throw Error("its primaries make no gamut");
+    const Affine matrix = (toXyz(to).inverse() * toXyz(*from.primaries)).as<float>();
+    if (!matrix.isFinite()) throw Error("it is damaged: its primaries make no gamut");
+    // The same gamut under another white, as ICC profiles give it, differs only by rounding.
+    constexpr float kRounding = 3e-3F;
+    for (int axis = 0; axis < 3; ++axis) {
+        if (length(matrix.column(axis) - Affine::identity().column(axis)) > kRounding) matrix_ = matrix;
+    }
 }
 
 Vec3 ColorTransform::operator()(Vec3 color) const {

@@ -4,6 +4,7 @@
 #include <ImfFrameBuffer.h>
 #include <ImfHeader.h>
 #include <ImfOutputFile.h>
+#include <ImfStandardAttributes.h>
 #include <ImfStdIO.h>
 #include <ImfStringAttribute.h>
 #include <ImfThreading.h>
@@ -12,6 +13,7 @@
 #include <zlib.h>
 
 #include "rayloom/device/parallel.h"
+#include "rayloom/image/color_encoding.h"
 #include "rayloom/math/color.h"
 #include "rayloom/util/scope_exit.h"
 
@@ -44,12 +46,13 @@ bool compress(std::span<const std::byte> rgb, uint32_t width, uint32_t height, s
 
 }  // namespace
 
-std::string encodePng(const usd::Image& picture, const Tone& tone) {
+std::string encodePng(const usd::Image& picture, const std::string& colorSpace, const Tone& tone) {
+    const ColorTransform toRec709({kLinearTransfer, renderingPrimaries(colorSpace)}, kRec709);
     const std::span<const Vec4> pixels = picture.get<Vec4>(Aov::Color);
     HostBytes rgb(pixels.size() * 3);
     const float gain = std::exp2(tone.stops);
     forEachIndex(pixels.size(), [&](size_t i) {
-        const Vec3 shown = tone.curved(pixels[i].xyz() * gain);
+        const Vec3 shown = tone.curved(toRec709.changeGamut(pixels[i].xyz()) * gain);
         for (int channel = 0; channel < 3; ++channel)
             rgb[3 * i + channel] = static_cast<std::byte>(quantize(linearToSrgb(shown[channel]), 8));
     });
@@ -61,10 +64,13 @@ std::string encodePng(const usd::Image& picture, const Tone& tone) {
     return bytes;
 }
 
-std::string encodeExr(const usd::Image& picture, const std::map<std::string, std::string>& attributes) {
+std::string encodeExr(const usd::Image& picture, const std::string& colorSpace,
+                      const std::map<std::string, std::string>& attributes) {
     Imf::setGlobalThreadCount(tbb::this_task_arena::max_concurrency());
     Imf::Header header(static_cast<int>(picture.width), static_cast<int>(picture.height));
     for (const auto& [name, text] : attributes) header.insert(name, Imf::StringAttribute(text));
+    const auto [red, green, blue, white] = renderingPrimaries(colorSpace);
+    Imf::addChromaticities(header, {{red.x, red.y}, {green.x, green.y}, {blue.x, blue.y}, {white.x, white.y}});
 
     Imf::FrameBuffer frame;
     for (const auto& [aov, bytes] : picture.outputs) {

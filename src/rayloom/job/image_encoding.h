@@ -25,10 +25,11 @@ inline constexpr std::array<AovNames, 9> kAovNames{{
     {Aov::Face, "face", {"face"}},
 }};
 
-/// The colour alone, as 8-bit sRGB.
-std::string encodePng(const usd::Image& picture, const Tone& tone);
+/// The colour alone, as 8-bit sRGB. `colorSpace` names the one that the picture was rendered in.
+std::string encodePng(const usd::Image& picture, const std::string& colorSpace, const Tone& tone);
 
-/// Every output, without loss, and `attributes` as text in the header.
-std::string encodeExr(const usd::Image& picture, const std::map<std::string, std::string>& attributes);
+/// Every output, without loss. The header has the chromaticities of `colorSpace`, and `attributes` as text.
+std::string encodeExr(const usd::Image& picture, const std::string& colorSpace,
+                      const std::map<std::string, std::string>& attributes);
 
 }  // namespace rayloom::job

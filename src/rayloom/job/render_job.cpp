@@ -135,11 +135,12 @@ usd::Image RenderJob::renderOutputs(double frame, std::span<const Aov> outputs, 
     return picture;
 }
 
-std::function<std::string()> RenderJob::encoder(double frame, usd::Image picture) const {
+std::function<std::string()> RenderJob::encoder(double frame, usd::Image picture) {
     const bool isExr = checkOutputName(request_, outputFor(frame));
     std::map<std::string, std::string> tables = idTables(stage_, picture);
-    return [picture = std::move(picture), tables = std::move(tables), isExr, tone = request_.tone] {
-        return isExr ? encodeExr(picture, tables) : encodePng(picture, tone);
+    return [picture = std::move(picture), tables = std::move(tables), isExr, tone = request_.tone,
+            space = stage_.options().colorSpace] {
+        return isExr ? encodeExr(picture, space, tables) : encodePng(picture, space, tone);
     };
 }
 

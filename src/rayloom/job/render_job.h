@@ -25,7 +25,7 @@ public:
     void load();
     usd::Image render(double frame, const GoesOn& goesOn);
     /// What gives the bytes of its file, later and on any thread.
-    std::function<std::string()> encoder(double frame, usd::Image picture) const;
+    std::function<std::string()> encoder(double frame, usd::Image picture);
 
     /// How many samples a frame has, or 0 if they cannot be shared out.
     uint32_t separableSamples();

@@ -1,6 +1,8 @@
 // Textures as kernels read them. Filtering is in software, so both devices give the same picture.
 #pragma once
 
+#include <array>
+
 #include "rayloom/math/color.h"
 #include "rayloom/scene/ids.h"
 
@@ -12,10 +14,18 @@ enum class Wrap : uint8_t { Black, Clamp, Repeat, Mirror };
 
 /// A UDIM set has this many tiles along s, and along t.
 inline constexpr int32_t kTilesASide = 10;
+inline constexpr int32_t kTileCount = kTilesASide * kTilesASide;
+
+/// Tile 1001 comes first, and `None` leaves a gap.
+struct TileSet {
+    std::array<TextureId, kTileCount> tiles;
+    /// For the gaps, and for all that lies outside.
+    TextureId fallback;
+};
 
 /// RGBA texels, starting from the bottom row. Each mip level follows the one of twice its size.
 struct alignas(16) TextureRecord {
-    /// For a set of tiles, their `TextureId`s.
+    /// Or a `TileSet`.
     void* texels;
     /// The linear value of each sRGB byte.
     const float* srgbTable;
@@ -102,15 +112,15 @@ private:
 };
 static_assert(sizeof(TextureRecord) == 32);
 
-/// `TextureRecord::sample` for a texture or a set of tiles. Where there is no tile, it is opaque black.
+/// `TextureRecord::sample` for a texture or a set of tiles.
 RAYLOOM_HD Vec4 sampleTexture(const TextureRecord* textures, TextureId id, Vec2 st, Wrap wrapS, Wrap wrapT,
                               float footprint) {
     if (const TextureRecord& set = textures[indexOf(id)]; set.tiled) {
         const Vec2 tile{std::floor(st.x), std::floor(st.y)};
         const bool inside = tile.x >= 0 && tile.x < kTilesASide && tile.y >= 0 && tile.y < kTilesASide;
-        id = inside ? static_cast<const TextureId*>(set.texels)[static_cast<int>(tile.y * kTilesASide + tile.x)]
-                    : TextureId::None;
-        if (id == TextureId::None) return {0, 0, 0, 1};
+        const auto& ids = *static_cast<const TileSet*>(set.texels);
+        id = inside ? ids.tiles[static_cast<int>(tile.y * kTilesASide + tile.x)] : TextureId::None;
+        if (id == TextureId::None) id = ids.fallback;
         st = st - tile;
         wrapS = wrapT = Wrap::Clamp;
     }

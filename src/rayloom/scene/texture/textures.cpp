@@ -73,18 +73,20 @@ TextureId Textures::add(const std::string& file, ColorSpace colorSpace, const st
     });
 }
 
-TextureId Textures::addTiles(const std::array<TextureId, size_t{kTilesASide} * kTilesASide>& tiles) {
-    for (const TextureId tile : tiles) {
-        require(tile);
-        if (tile != TextureId::None && record(tile).tiled) throw Error("a set of tiles cannot be a tile");
+TextureId Textures::addTiles(const TileSet& set) {
+    ids_.require(set.fallback);
+    std::vector<TextureId> parts(set.tiles.begin(), set.tiles.end());
+    parts.push_back(set.fallback);
+    for (const TextureId part : parts) {
+        require(part);
+        if (part != TextureId::None && record(part).tiled) throw Error("a set of tiles cannot be a tile");
     }
-    return ids_.acquire("tiles " + std::string(reinterpret_cast<const char*>(tiles.data()), sizeof tiles),
-                        [&](TextureId id) {
-                            Buffer<std::byte> bytes(*device_, std::as_bytes(std::span(tiles)));
-                            const TextureRecord set{.texels = bytes.data(), .tiled = true};
-                            store(id, set, {std::move(bytes), {tiles.begin(), tiles.end()}});
-                            for (const TextureId tile : tiles) hold(tile);
-                        });
+    return ids_.acquire("tiles " + std::string(reinterpret_cast<const char*>(&set), sizeof set), [&](TextureId id) {
+        Buffer<std::byte> bytes(*device_, std::as_bytes(std::span(&set, 1)));
+        const TextureRecord tiled{.texels = bytes.data(), .tiled = true};
+        store(id, tiled, {std::move(bytes), parts});
+        for (const TextureId part : parts) hold(part);
+    });
 }
 
 void Textures::store(TextureId id, TextureRecord record, Storage storage) {

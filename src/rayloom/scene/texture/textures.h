@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "rayloom/device/host_memory.h"
 #include "rayloom/device/table.h"
 #include "rayloom/scene/slots.h"
 #include "rayloom/scene/texture/texture.h"
@@ -17,7 +18,7 @@ struct TextureImage {
     /// Grey, grey with alpha, RGB or RGBA.
     int channels = 0;
     TexelType type = TexelType::Byte;
-    std::vector<std::byte> texels;
+    HostBytes texels;
 };
 
 /// A scene's textures: one copy for each file and colour space.
@@ -27,8 +28,8 @@ public:
 
     /// Takes a hold on a texture. `load` is called only if the scene does not have it yet.
     TextureId add(const std::string& file, ColorSpace colorSpace, const std::function<TextureImage()>& load);
-    /// The same for a UDIM set, which holds its tiles: tile 1001 comes first, and `None` leaves a gap.
-    TextureId addTiles(const std::array<TextureId, size_t{kTilesASide} * kTilesASide>& tiles);
+    /// The same for a UDIM set, which holds its tiles and its fallback.
+    TextureId addTiles(const TileSet& set);
     bool contains(const std::string& file, ColorSpace colorSpace) const;
     /// These ignore `TextureId::None`.
     void hold(TextureId id);

@@ -1,74 +1,86 @@
 #include "rayloom/usd/assets/texture_loader.h"
 
-#include <pxr/usd/ar/resolver.h>
 #include <pxr/usd/usdShade/udimUtils.h>
+#include <tbb/parallel_for_each.h>
 #include <tbb/parallel_pipeline.h>
 #include <tbb/task_arena.h>
-
-#include <set>
-
-#include "rayloom/image/color_encoding.h"
-#include "rayloom/usd/assets/image_file.h"
 
 namespace rayloom::usd {
 namespace {
 
-constexpr int kTileCount = kTilesASide * kTilesASide;
-
-TextureRequest tileOf(const TextureRequest& set, int tile) {
-    TextureRequest each = set;
-    each.file = UsdShadeUdimUtils::ReplaceUdimPattern(set.file, std::to_string(1001 + tile));
-    return each;
+TextureRequest tileOf(TextureRequest set, int tile) {
+    for (std::string* path : {&set.file, &set.anchored})
+        *path = UsdShadeUdimUtils::ReplaceUdimPattern(*path, std::to_string(1001 + tile));
+    return set;
 }
 
 }  // namespace
 
 TextureLoader::TextureLoader(Textures& textures, std::span<const TextureRequest> requests) : TextureLoader(textures) {
-    for (const TextureRequest& request : requests) {
-        if (!files_.try_emplace(request).second || !UsdShadeUdimUtils::IsUdimIdentifier(request.file)) continue;
-        files_[request].failure = "it has no tiles";
-        for (int tile = 0; tile < kTileCount; ++tile) {
-            if (const TextureRequest each = tileOf(request, tile); ArGetResolver().Resolve(each.file))
-                files_.try_emplace(each);
-        }
-    }
-    if (!files_.empty()) load();
+    if (requests.empty()) return;
+    locate(requests);
+    load(readHeaders());
 }
 
-void TextureLoader::load() {
-    using Entry = std::pair<const TextureRequest, File>;
-    // Asked beforehand, since the scene changes while files are decoded.
-    std::set<std::pair<std::string, ColorSpace>> present;
-    for (const auto& [request, file] : files_) {
-        for (const ColorSpace space : {ColorSpace::Linear, ColorSpace::Srgb}) {
-            if (textures_->contains(request.file, space)) present.insert({request.file, space});
+TextureLoader::~TextureLoader() {
+    for (const TextureId id : made_) textures_->release(id);
+    for (const auto& [request, entry] : entries_) textures_->release(entry.id);
+}
+
+void TextureLoader::locate(std::span<const TextureRequest> requests) {
+    FileFinder finder;
+    for (const TextureRequest& request : requests) {
+        if (entries_.contains(request)) continue;
+        if (!UsdShadeUdimUtils::IsUdimIdentifier(request.file)) {
+            entries_[request].file.locate(request, finder);
+            continue;
+        }
+        entries_[request].failure = "it has no tiles";
+        for (int tile = 0; tile < kTileCount; ++tile) {
+            const TextureRequest each = tileOf(request, tile);
+            if (TextureFile file; file.locate(each, finder)) entries_[each].file = std::move(file);
         }
     }
-    const auto step = [](const auto& work) {
-        return [work](Entry* entry) {
-            File& file = entry->second;
-            if (file.failure.empty()) file.failure = faultIn([&] { work(entry->first, file); }).value_or("");
-            return entry;
-        };
-    };
-    auto place = files_.begin();
-    const auto next = [&](tbb::flow_control& flow) {
-        return place == files_.end() ? (flow.stop(), nullptr) : &*place++;
-    };
-    const auto decode = step([&](const TextureRequest& request, File& file) {
-        if (const auto encoding = ColorEncoding::named(request.colorSpace)) {
-            file.colorSpace = encoding->transfer == kSrgbTransfer ? ColorSpace::Srgb : ColorSpace::Linear;
-        } else if (request.use != TextureUse::Data) {
-            file.colorSpace = detectColorSpace(request.file);
+}
+
+std::vector<TextureLoader::Entry*> TextureLoader::readHeaders() {
+    tbb::parallel_for_each(entries_, [](std::pair<const TextureRequest, Entry>& each) {
+        each.second.attempt([&] { each.second.file.readHeader(each.first); });
+    });
+    std::map<TextureFile::Key, const Entry*> firsts;
+    std::vector<Entry*> absent;
+    for (auto& [request, entry] : entries_) {
+        if (!entry.failure.empty()) continue;
+        entry.loadedBy = firsts.try_emplace(entry.file.key(), &entry).first->second;
+        if (entry.loadedBy != &entry) continue;
+        if (const auto& [name, colorSpace] = entry.file.key(); textures_->contains(name, colorSpace)) {
+            entry.id = textures_->add(name, colorSpace, nullptr);
+        } else {
+            absent.push_back(&entry);
         }
-        if (!present.contains({request.file, file.colorSpace})) file.image = readImage(request.file);
-    });
-    const auto upload = step([&](const TextureRequest& request, File& file) {
-        TextureImage image = std::exchange(file.image, {});
-        // Or this thread would start to decode another file while it waits for its helpers.
-        tbb::this_task_arena::isolate(
-            [&] { file.id = textures_->add(request.file, file.colorSpace, [&] { return std::move(image); }); });
-    });
+    }
+    return absent;
+}
+
+void TextureLoader::load(std::span<Entry* const> entries) {
+    auto place = entries.begin();
+    const auto next = [&](tbb::flow_control& flow) {
+        return place == entries.end() ? (flow.stop(), nullptr) : *place++;
+    };
+    // Isolated, or a thread would start on another file while it waits for its helpers.
+    const auto isolated = [](Entry* entry, const auto& work) {
+        entry->attempt([&] { tbb::this_task_arena::isolate(work); });
+    };
+    const auto decode = [&](Entry* entry) {
+        isolated(entry, [&] { entry->image = entry->file.readTexels(); });
+        return entry;
+    };
+    const auto upload = [&](Entry* entry) {
+        const TextureFile::Key& key = entry->file.key();
+        isolated(entry, [&] {
+            entry->id = textures_->add(key.first, key.second, [&] { return std::exchange(entry->image, {}); });
+        });
+    };
     // Only a few decoded images are in memory at a time.
     tbb::parallel_pipeline(size_t{2} * tbb::this_task_arena::max_concurrency(),
                            tbb::make_filter<void, Entry*>(tbb::filter_mode::serial_in_order, next) &
@@ -76,25 +88,33 @@ void TextureLoader::load() {
                                tbb::make_filter<Entry*, void>(tbb::filter_mode::serial_in_order, upload));
 }
 
-TextureLoader::~TextureLoader() {
-    for (const TextureId set : tileSets_) textures_->release(set);
-    for (const auto& [request, file] : files_) textures_->release(file.id);
+TextureId TextureLoader::idOf(const TextureRequest& request, Problems& problems) const {
+    const Entry& entry = entries_.at(request);
+    std::ranges::copy(entry.file.problems(), std::back_inserter(problems));
+    if (entry.loadedBy->id == TextureId::None)
+        problems.push_back(format("cannot read texture '{}': {}", request.file, entry.loadedBy->failure));
+    return entry.loadedBy->id;
 }
 
-TextureId TextureLoader::get(const TextureRequest& request, Problems& problems) {
-    const auto idOf = [&](const TextureRequest& each) {
-        const File& file = files_.at(each);
-        if (file.id == TextureId::None)
-            problems.push_back(format("cannot read texture '{}': {}", each.file, file.failure));
-        return file.id;
-    };
-    if (!UsdShadeUdimUtils::IsUdimIdentifier(request.file)) return idOf(request);
+TextureId TextureLoader::addConstant(Vec4 color) {
+    const auto bytes = std::as_bytes(std::span(&color, 1));
+    const std::string name = "constant " + std::string(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+    return made_.emplace_back(textures_->add(name, ColorSpace::Linear, [&] {
+        return TextureImage{1, 1, 4, TexelType::Float, {bytes.begin(), bytes.end()}};
+    }));
+}
 
-    std::array<TextureId, kTileCount> tiles{};
-    for (int tile = 0; tile < kTileCount; ++tile)
-        tiles[tile] = files_.contains(tileOf(request, tile)) ? idOf(tileOf(request, tile)) : TextureId::None;
-    if (std::ranges::count(tiles, TextureId::None) == kTileCount) return idOf(request);
-    return tileSets_.emplace_back(textures_->addTiles(tiles));
+TextureId TextureLoader::get(const TextureRequest& request, Problems& problems, Vec4 fallback) {
+    if (!UsdShadeUdimUtils::IsUdimIdentifier(request.file)) return idOf(request, problems);
+
+    TileSet set{};
+    for (int tile = 0; tile < kTileCount; ++tile) {
+        const TextureRequest each = tileOf(request, tile);
+        set.tiles[tile] = entries_.contains(each) ? idOf(each, problems) : TextureId::None;
+    }
+    if (std::ranges::count(set.tiles, TextureId::None) == kTileCount) return idOf(request, problems);
+    set.fallback = addConstant(fallback);
+    return made_.emplace_back(textures_->addTiles(set));
 }
 
 }  // namespace rayloom::usd

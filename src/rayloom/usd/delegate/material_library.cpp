@@ -1,23 +1,41 @@
 #include "rayloom/usd/delegate/material_library.h"
 
+#include "rayloom/usd/assets/color_space.h"
 #include "rayloom/usd/delegate/shape.h"
 #include "rayloom/usd/delegate/warnings.h"
 
 namespace rayloom::usd {
 namespace {
 
-Material withTextures(const SurfaceDescription& surface, TextureLoader& loader, Problems& problems) {
+/// With its colours converted and its textures loaded.
+Material finish(const SurfaceDescription& surface, const ColorConverter& converter, TextureLoader& loader,
+                Problems& problems) {
     Material material = surface.material;
+    for (const SurfaceDescription::Color& color : surface.colors)
+        material.inputs.set(color.input, converter.fromSpace(color.value, color.colorSpace, problems));
     for (const SurfaceDescription::Texture& texture : surface.textures) {
+        const Vec4 fallback = Vec4::from(
+            converter.fromSpace(texture.fallback.xyz(), texture.fallbackColorSpace, problems), texture.fallback.w);
         InputMap map = texture.map;
-        map.texture = texture.request.file.empty() ? TextureId::None : loader.get(texture.request, problems);
-        if (map.texture != TextureId::None) {
-            material.setMap(texture.input, map);
-        } else {
-            material.inputs.set(texture.input, select(texture.fallback * map.scale + map.bias, map.channel));
+        map.texture = texture.request.file.empty() ? TextureId::None : loader.get(texture.request, problems, fallback);
+        if (map.texture == TextureId::None) {
+            material.inputs.set(texture.input, select(fallback * map.scale + map.bias, map.channel));
+            continue;
         }
+        map.wrapS = texture.wraps[0].value_or(loader.wrapsOf(texture.request)[0]);
+        map.wrapT = texture.wraps[1].value_or(loader.wrapsOf(texture.request)[1]);
+        material.setMap(texture.input, map);
     }
     return material;
+}
+
+Problems problemsOfRenderingSpace(const std::string& name) {
+    const std::optional<ColorEncoding> space = ColorEncoding::named(name);
+    if (!name.empty() && !(space && space->primaries))
+        return {format("the rendering colour space '{}' is unknown, so linear Rec.709 stands in", name)};
+    if (space && space->transfer != kLinearTransfer)
+        return {format("the rendering colour space '{}' is not linear, so only its primaries count", name)};
+    return {};
 }
 
 }  // namespace
@@ -39,7 +57,7 @@ void MaterialLibrary::setRenderingSpace(const std::string& name) {
 }
 
 void MaterialLibrary::define(const SdfPath& path, const VtValue& resource) {
-    replace(path, true, readSurface(resource));
+    replace(path, true, readSurface(resource, stage_ ? stage_->GetPrimAtPath(path) : UsdPrim()));
 }
 void MaterialLibrary::undefine(const SdfPath& path) { replace(path, false, {}); }
 
@@ -81,13 +99,16 @@ void MaterialLibrary::stopUsing(const SdfPath& path, Shape* user) {
 void MaterialLibrary::commit(SceneStore& scene, const StagePaths& paths, Warnings& warnings) {
     std::vector<TextureRequest> requests;
     for (const SdfPath& path : touched_) {
-        const Entry& entry = entries_.at(path);
+        Entry& entry = entries_.at(path);
         if (entry.current || entry.users.empty() || !entry.surface) continue;
-        for (const SurfaceDescription::Texture& texture : entry.surface->textures) {
+        for (SurfaceDescription::Texture& texture : entry.surface->textures) {
+            texture.request.renderingSpace = renderingSpace_;
             if (!texture.request.file.empty()) requests.push_back(texture.request);
         }
     }
     TextureLoader loader(scene.textures(), requests);
+    const ColorConverter converter(renderingSpace_);
+    warnings.report(SdfPath::AbsoluteRootPath(), problemsOfRenderingSpace(renderingSpace_));
 
     for (const SdfPath& path : paths.sorted(touched_, std::identity())) {
         Entry& entry = entries_.at(path);
@@ -96,7 +117,7 @@ void MaterialLibrary::commit(SceneStore& scene, const StagePaths& paths, Warning
         MaterialId id = MaterialId::None;
         if (used && entry.surface) {
             Problems problems = entry.surface->problems;
-            id = scene.materials().add(withTextures(*entry.surface, loader, problems));
+            id = scene.materials().add(finish(*entry.surface, converter, loader, problems));
             warnings.report(path, problems);
         } else if (used) {
             warnings.report(

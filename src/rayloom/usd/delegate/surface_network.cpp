@@ -1,145 +1,143 @@
 #include "rayloom/usd/delegate/surface_network.h"
 
-#include <pxr/imaging/hd/material.h>
 #include <pxr/imaging/hd/tokens.h>
+
+#include <set>
+
+#include "rayloom/usd/delegate/shader_node.h"
 
 namespace rayloom::usd {
 namespace {
 
-constexpr std::array<const char*, kInputCount> kInputNames{
-    "diffuseColor", "emissiveColor", "specularColor",      "normal",  "metallic",
-    "roughness",    "clearcoat",     "clearcoatRoughness", "opacity", "ior"};
+/// In the order of `Input`, and then those that are not drawn. Path tracing has no use for `occlusion`, and `specular`
+/// is no input at all, but Blender writes it in every material.
+constexpr std::array kSurfaceInputs{
+    "diffuseColor",       "emissiveColor", "specularColor", "normal",       "metallic",  "roughness", "clearcoat",
+    "clearcoatRoughness", "opacity",       "ior",           "displacement", "occlusion", "specular"};
 
-/// A node of the network, or none.
-class Node {
-public:
-    Node(const HdMaterialNetwork2& network, const HdMaterialConnection2& connection)
-        : network_(&network), output_(connection.upstreamOutputName.GetString()) {
-        if (const auto found = network.nodes.find(connection.upstreamNode); found != network.nodes.end())
-            node_ = &found->second;
-    }
+const char* nameOf(Input input) { return kSurfaceInputs[static_cast<size_t>(input)]; }
+bool isColor(Input input) { return input <= Input::Specular; }
 
-    explicit operator bool() const { return node_ != nullptr; }
-    const std::string& type() const { return node_->nodeTypeId.GetString(); }
-    bool readsPrimvar() const { return type().starts_with("UsdPrimvarReader_"); }
-    /// The output through which it was reached.
-    const std::string& output() const { return output_; }
-
-    Node source(const char* input) const {
-        const auto found = node_->inputConnections.find(TfToken(input));
-        return {*network_, found == node_->inputConnections.end() || found->second.empty() ? HdMaterialConnection2{}
-                                                                                           : found->second.front()};
-    }
-
-    VtValue value(const char* name) const {
-        const auto found = node_->parameters.find(TfToken(name));
-        return found == node_->parameters.end() ? VtValue() : found->second;
-    }
-
-    /// Files hold strings where tokens belong, and tokens where strings do.
-    std::string string(const char* name) const {
-        return value(name).IsHolding<TfToken>() ? value(name).Get<TfToken>().GetString()
-                                                : valueOr<std::string>(value(name), "");
-    }
-
-    /// One to four numbers. A single one fills every component, and those that a shorter vector lacks come from
-    /// `fallback`.
-    Vec4 numbers(const char* name, Vec4 fallback) const {
-        const VtValue held = value(name);
-        const TfToken key(name);
-        Problems ignored;
-        const std::optional<Primvar> read =
-            held.IsEmpty() ? std::nullopt : findPrimvar({{key, {HdInterpolationConstant, held, {}}}}, key, {}, ignored);
-        if (!read) return fallback;
-        const auto at = [&](int i) { return i < read->components ? read->values[i] : fallback[i]; };
-        return read->components == 1 ? Vec4{at(0), at(0), at(0), at(0)} : Vec4{at(0), at(1), at(2), at(3)};
-    }
-
-private:
-    const HdMaterialNetwork2* network_;
-    const HdMaterialNode2* node_ = nullptr;
-    std::string output_;
-};
-
-Wrap wrapOf(const std::string& name) {
-    if (name == "repeat") return Wrap::Repeat;
-    if (name == "mirror") return Wrap::Mirror;
-    return name == "clamp" ? Wrap::Clamp : Wrap::Black;
+bool readsPrimvar(const ShaderNode& node) {
+    const std::string& type = node.type();
+    return type.starts_with("UsdPrimvarReader_") && !type.ends_with("string") && !type.ends_with("matrix");
 }
 
-Channel channelOf(const std::string& output) {
-    const size_t index = output.size() == 1 ? std::string_view("rgba").find(output) : std::string_view::npos;
-    return index == std::string_view::npos ? Channel::Rgb : static_cast<Channel>(index);
+std::optional<Wrap> wrapOf(const ShaderNode& texture, const char* input) {
+    constexpr std::array kNames{"black", "clamp", "repeat", "mirror", "useMetadata"};
+    constexpr std::array kWraps{Wrap::Black, Wrap::Clamp, Wrap::Repeat, Wrap::Mirror};
+    const size_t index = texture.choice(input, kNames).value_or(kWraps.size());
+    return index < kWraps.size() ? std::optional(kWraps[index]) : std::nullopt;
+}
+
+TfToken colorSpaceOfInput(const ShaderNode& node, const char* input) {
+    const std::string own = node.ownColorSpace(input);
+    return TfToken(own.empty() ? node.inheritedColorSpace(input) : own);
+}
+
+/// The most particular opinion wins. One that a whole subtree inherits is about its colours, not its data.
+std::string colorSpaceOfFile(const ShaderNode& texture, TextureUse use) {
+    if (std::string own = texture.ownColorSpace("file"); !own.empty()) return own;
+    if (std::string source = texture.string("sourceColorSpace"); !source.empty() && source != "auto") return source;
+    return use == TextureUse::Data ? "" : texture.inheritedColorSpace("file");
 }
 
 class SurfaceReader {
 public:
-    SurfaceDescription read(const Node& surface) {
-        Material& material = result_.material;
+    explicit SurfaceReader(ShaderNetwork& network) : network_(&network) {}
+
+    SurfaceDescription read(const ShaderNode& surface) {
+        surface.expectInputs(kSurfaceInputs, std::array{"opacityThreshold", "opacityMode", "useSpecularWorkflow"});
         for (size_t index = 0; index < kInputCount; ++index) {
             const auto input = static_cast<Input>(index);
-            if (const Vec4 constant = surface.numbers(kInputNames[index], {kNan, kNan, kNan, kNan});
-                isFinite(constant.xyz()))
-                material.inputs.set(input, constant.xyz());
-            if (const Node source = surface.source(kInputNames[index])) connect(input, source);
+            if (const auto constant = surface.findNumbers(nameOf(input)))
+                setConstant(input, constant->xyz(), surface, nameOf(input));
+            if (const ShaderNode source = surface.source(nameOf(input))) connect(input, source);
         }
-        material.opacityThreshold = surface.numbers("opacityThreshold", {}).x;
-        material.opacityMode =
-            surface.string("opacityMode") == "presence" ? OpacityMode::Presence : OpacityMode::Transparent;
-        material.specularWorkflow = valueOr(surface.value("useSpecularWorkflow"), 0) != 0;
-        if (surface.source("displacement") || surface.numbers("displacement", {}).x != 0)
-            result_.problems.emplace_back("displacement is not supported");
+        Material& material = result_.material;
+        material.opacityThreshold = surface.numbers("opacityThreshold").x;
+        if (surface.choice("opacityMode", std::array{"transparent", "presence"}) == 1U)
+            material.opacityMode = OpacityMode::Presence;
+        material.specularWorkflow = surface.numbers("useSpecularWorkflow").x != 0;
+        checkOtherTerminals(surface);
+        result_.problems = std::move(network_->problems);
         return std::move(result_);
     }
 
 private:
-    void connect(Input input, const Node& source) {
-        if (source.type() == "UsdUVTexture") return connectTexture(input, source);
-        if (!source.readsPrimvar()) return unsupported(source, kInputNames[static_cast<size_t>(input)]);
-        result_.material.inputs.set(input, source.numbers("fallback", {}).xyz());
-        result_.material.setMap(input, {.attribute = primvarOf(source)});
+    void note(std::string problem) { network_->problems.push_back(std::move(problem)); }
+
+    void noteUnsupported(const ShaderNode& source, const char* input) {
+        note(format("the '{}' node on '{}' is not supported", source.type(), input));
     }
 
-    void connectTexture(Input input, const Node& texture) {
-        InputMap map{.scale = texture.numbers("scale", {1, 1, 1, 1}),
-                     .bias = texture.numbers("bias", {}),
-                     .wrapS = wrapOf(texture.string("wrapS")),
-                     .wrapT = wrapOf(texture.string("wrapT")),
-                     .channel = channelOf(texture.output())};
-        followCoordinates(texture, map);
+    void checkOtherTerminals(const ShaderNode& surface) {
+        const auto displaces = [](const ShaderNode& node) {
+            return node && (node.type() != "UsdPreviewSurface" || node.source("displacement") ||
+                            node.numbers("displacement").x != 0);
+        };
+        if (displaces(surface) || displaces(ShaderNode::terminal(*network_, HdMaterialTerminalTokens->displacement)))
+            note("displacement is not supported");
+        if (ShaderNode::terminal(*network_, HdMaterialTerminalTokens->volume)) note("volumes are not supported");
+    }
 
-        // Left to the file, only colour can be sRGB. Alpha is linear either way, so it shares the colour's texture.
-        TextureRequest request =
-            TextureRequest::of(valueOr(texture.value("file"), SdfAssetPath(texture.string("file"))), {});
-        if (input > Input::Specular && map.channel != Channel::Alpha) request.use = TextureUse::Data;
-        request.colorSpace = texture.string("sourceColorSpace");
-        result_.textures.push_back({input, request, map, texture.numbers("fallback", {0, 0, 0, 1})});
+    void setConstant(Input input, Vec3 value, const ShaderNode& node, const char* name) {
+        result_.material.inputs.set(input, value);
+        if (isColor(input)) result_.colors.push_back({input, value, colorSpaceOfInput(node, name)});
+    }
+
+    void connect(Input input, const ShaderNode& source) {
+        if (source.type() == "UsdUVTexture") return connectTexture(input, source);
+        if (!readsPrimvar(source)) return noteUnsupported(source, nameOf(input));
+        setConstant(input, source.numbers("fallback").xyz(), source, "fallback");
+        result_.material.setMap(input, {.attribute = attributeName(primvarOf(source))});
+    }
+
+    void connectTexture(Input input, const ShaderNode& texture) {
+        texture.expectInputs(std::array{"st"},
+                             std::array{"file", "wrapS", "wrapT", "fallback", "scale", "bias", "sourceColorSpace"});
+        InputMap map{.scale = texture.numbers("scale", {1, 1, 1, 1}),
+                     .bias = texture.numbers("bias"),
+                     .channel = channelOf(texture)};
+        TextureRequest request = TextureRequest::of(
+            valueOr(texture.value("file"), SdfAssetPath(texture.string("file"))), texture.attribute("file"));
+        if (request.file.empty()) {
+            note(format("the texture on '{}' has no file, so its fallback stands in", nameOf(input)));
+        } else {
+            followCoordinates(texture, map);
+        }
+        // Alpha is the same in every colour space, so it shares the colour's texture.
+        request.use = isColor(input) || map.channel == Channel::Alpha ? TextureUse::Color : TextureUse::Data;
+        request.colorSpace = colorSpaceOfFile(texture, request.use);
+        result_.textures.push_back({input,
+                                    request,
+                                    map,
+                                    {wrapOf(texture, "wrapS"), wrapOf(texture, "wrapT")},
+                                    texture.numbers("fallback", {0, 0, 0, 1}),
+                                    isColor(input) ? colorSpaceOfInput(texture, "fallback") : TfToken("data")});
+    }
+
+    Channel channelOf(const ShaderNode& texture) {
+        // The last is from the first version of the specification.
+        constexpr std::array<std::string_view, 6> kOutputs{"r", "g", "b", "a", "rgb", "rgba"};
+        const size_t index = std::ranges::find(kOutputs, texture.output()) - kOutputs.begin();
+        if (index == kOutputs.size()) note(format("a texture has no output '{}', so rgb stands in", texture.output()));
+        return min(static_cast<Channel>(index), Channel::Rgb);
     }
 
     /// Goes upstream from a texture's `st`, through any 2D transforms, to a primvar or a constant.
-    void followCoordinates(Node node, InputMap& map) {
-        constexpr int kMostTransforms = 64;
+    void followCoordinates(ShaderNode node, InputMap& map) {
         const char* input = "st";
         AffineD whole = AffineD::identity();
-        map.attribute = attributeName("");
-        for (int step = 0; step < kMostTransforms; ++step) {
-            const Node source = node.source(input);
-            const Vec4 fallback =
-                source && source.readsPrimvar() ? source.numbers("fallback", {}) : node.numbers(input, {});
-            map.fallbackSt = {fallback.x, fallback.y};
-            if (!source) break;
-            if (source.type() != "UsdTransform2d") {
-                if (source.readsPrimvar()) {
-                    map.attribute = primvarOf(source);
-                    result_.coordinates.push_back(result_.primvars.back());
-                }
-                if (!source.readsPrimvar()) unsupported(source, "st");
-                break;
-            }
+        std::set<SdfPath> visited;
+        ShaderNode source = node.source(input);
+        for (; source && source.type() == "UsdTransform2d"; source = node.source(input)) {
+            if (!visited.insert(source.path()).second) break;
+            source.expectInputs(std::array{"in"}, std::array{"scale", "rotation", "translation"});
             const Vec4 scale = source.numbers("scale", {1, 1, 1, 1});
-            const Vec4 shift = source.numbers("translation", {});
+            const Vec4 shift = source.numbers("translation");
             whole = whole * AffineD::translating({shift.x, shift.y, 0}) *
-                    AffineD::rotating({0, 0, 1}, GfDegreesToRadians(source.numbers("rotation", {}).x)) *
+                    AffineD::rotating({0, 0, 1}, GfDegreesToRadians(source.numbers("rotation").x)) *
                     AffineD::scaling({scale.x, scale.y, 1});
             node = source;
             input = "in";
@@ -150,18 +148,41 @@ private:
         };
         map.sRow = row(0);
         map.tRow = row(1);
+
+        std::optional<Vec4> constant = node.findNumbers(input);
+        std::string primvar;
+        if (source && readsPrimvar(source)) {
+            constant = source.numbers("fallback");
+            primvar = primvarOf(source);
+        } else if (source && visited.contains(source.path())) {
+            note("the transforms of a texture's coordinates form a cycle");
+        } else if (source) {
+            noteUnsupported(source, input);
+        } else if (!constant) {
+            note("a texture has no coordinates connected, so it reads the primvar st");
+            primvar = result_.primvars.emplace_back("st");
+        }
+        if (!primvar.empty()) result_.coordinates.emplace_back(primvar);
+        map.attribute = attributeName(primvar);
+        if (constant) map.fallbackSt = {constant->x, constant->y};
     }
 
-    AttributeName primvarOf(const Node& reader) {
-        const std::string name = reader.string("varname");
-        result_.primvars.emplace_back(name);
-        return attributeName(name);
+    std::string primvarOf(const ShaderNode& reader) {
+        reader.expectInputs({}, std::array{"varname", "fallback"});
+        std::string name = reader.string("varname");
+        if (constexpr std::string_view kNamespace = "primvars:"; name.starts_with(kNamespace)) {
+            note(format("the varname '{}' is read without its namespace", name));
+            name.erase(0, kNamespace.size());
+        }
+        if (name.empty()) {
+            note("a primvar reader has no varname, so its fallback stands in");
+        } else {
+            result_.primvars.emplace_back(name);
+        }
+        return name;
     }
 
-    void unsupported(const Node& source, const char* input) {
-        result_.problems.push_back(format("the {} node on '{}' is not supported", source.type(), input));
-    }
-
+    ShaderNetwork* network_;
     SurfaceDescription result_;
 };
 
@@ -178,14 +199,12 @@ SurfaceDescription displaySurface(bool translucent) {
     return surface;
 }
 
-std::optional<SurfaceDescription> readSurface(const VtValue& resource) {
+std::optional<SurfaceDescription> readSurface(const VtValue& resource, const UsdPrim& material) {
     if (!resource.IsHolding<HdMaterialNetworkMap>()) return {};
-    const HdMaterialNetwork2 network = HdConvertToHdMaterialNetwork2(resource.UncheckedGet<HdMaterialNetworkMap>());
-    const auto terminal = network.terminals.find(HdMaterialTerminalTokens->surface);
-    if (terminal == network.terminals.end()) return {};
-    const Node surface(network, terminal->second);
+    ShaderNetwork network{HdConvertToHdMaterialNetwork2(resource.UncheckedGet<HdMaterialNetworkMap>()), material};
+    const ShaderNode surface = ShaderNode::terminal(network, HdMaterialTerminalTokens->surface);
     if (!surface || surface.type() != "UsdPreviewSurface") return {};
-    return SurfaceReader().read(surface);
+    return SurfaceReader(network).read(surface);
 }
 
 }  // namespace rayloom::usd
