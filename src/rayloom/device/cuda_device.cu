@@ -40,6 +40,7 @@ CpuFallback problemOf(cudaError_t status) {
     const bool hasGpuOrDriver = version > 0 || std::filesystem::exists("/dev/nvidiactl", missing);
     const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
     if (visible != nullptr && (*visible == 0 || *visible == '-')) return {"CUDA_VISIBLE_DEVICES hides every GPU"};
+    if (status == cudaErrorInitializationError) return {format("CUDA does not start. Note that {}", kForked), true};
     if (status != cudaErrorInsufficientDriver) return {cudaGetErrorString(status), hasGpuOrDriver};
     const std::string found =
         version > 0 ? format(", only one for CUDA {}.{}", version / 1000, version % 1000 / 10) : "";

@@ -24,7 +24,7 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
 void bindCore(nb::module_& module) {
     // Whatever a program still holds when it ends is no leak.
     nb::set_leak_warnings(false);
-    watchForExit();
+    watchForForkAndExit();
     nb::register_exception_translator(translate);
     module.attr("version") = RAYLOOM_VERSION;
     module.def(

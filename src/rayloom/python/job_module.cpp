@@ -64,7 +64,7 @@ nb::typed<nb::dict, nb::str, nb::any> parseArguments(const std::vector<nb::bytes
 
 void bindJob(nb::module_& module) {
     nb::module_::import_("rayloom._core");
-    watchForExit();
+    watchForForkAndExit();
     const nb::call_guard<WithoutGil> released;
     nb::class_<PythonJob>(module, "Job")
         .def(

@@ -1,5 +1,5 @@
-// Threads that are still at work when Python exits. Python ends such a thread when it next takes the GIL, by unwinding
-// its stack, which aborts the process if C++ is on it. So they are put to sleep before that.
+// Threads that are at work when Python forks or exits. At exit, Python ends a thread when it next takes the GIL, by
+// unwinding its stack, which aborts the process if C++ is on it. So they are put to sleep before that.
 #pragma once
 
 #include <nanobind/nanobind.h>
@@ -7,7 +7,7 @@
 namespace rayloom::python {
 
 /// Each module calls it once, since each has its own copy of this file.
-void watchForExit();
+void watchForForkAndExit();
 
 /// Held, from a moment with the GIL, by any C++ that runs Python code or lets go of the GIL.
 class NativeFrame {
@@ -21,7 +21,7 @@ public:
 /// In place of `nb::gil_scoped_release`.
 class WithoutGil {
 public:
-    WithoutGil() : state_(PyEval_SaveThread()) {}
+    WithoutGil();
     WithoutGil(const WithoutGil&) = delete;
     WithoutGil& operator=(const WithoutGil&) = delete;
     ~WithoutGil();

@@ -41,7 +41,7 @@ template <class Source, class Given> void defineOpen(nb::module_& module, const 
 
 void bindUsd(nb::module_& module) {
     nb::module_::import_("rayloom._core");
-    watchForExit();
+    watchForForkAndExit();
     nb::class_<PythonUsdScene, PythonScene>(module, "UsdScene", R"(What `open` gives: a scene that follows a USD stage.
 
 You can add to it, and move or mask the stage's objects, but only the stage can remove them or change their materials.)")
