@@ -38,15 +38,13 @@ def test_a_damaged_texture_is_named_and_left_out(run, scene, tmp_path, extension
         run("rayloom", "info", scene)
 
 
-def test_windows_separators_and_a_byte_order_mark_are_named_as_the_cause(run, scene):
-    scene.write_text(TEXTURED.replace("FILE", "maps\\wood.png"))
-    assert "only '/' between folders" in run("rayloom", "info", scene).stdout
+def test_a_byte_order_mark_is_named_as_the_cause(run, scene):
     scene.write_text(scene.read_text(), encoding="utf-8-sig")
     assert "byte-order mark" in run("rayloom", "info", scene, status=1).stderr
 
 
 @pytest.mark.parametrize("text", ['def "A" (references = @FILE@</Red>) {}', "(subLayers = [@FILE@])"])
-def test_they_are_named_as_the_cause_in_other_layers_too(run, scene, tmp_path, text):
+def test_it_and_windows_separators_are_named_as_the_cause_in_other_layers(run, scene, tmp_path, text):
     scene.write_text(scene.read_text(), encoding="utf-8-sig")
     for file, cause in ((".\\scene.usda", "only '/' between folders"), ("scene.usda", "byte-order mark")):
         (tmp_path / "root.usda").write_text("#usda 1.0\n" + text.replace("FILE", file))

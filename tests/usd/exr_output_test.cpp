@@ -3,7 +3,9 @@
 #include <ImfFrameBuffer.h>
 #include <ImfHeader.h>
 #include <ImfInputFile.h>
+#include <ImfStandardAttributes.h>
 #include <ImfStringAttribute.h>
+#include <png.h>
 #include <spawn.h>
 #include <sys/wait.h>
 
@@ -71,6 +73,30 @@ TEST_P(ExrOutput, EachChannelHasItsNameTypeAndValueAndTheHeaderNamesTheIds) {
         EXPECT_EQ(read<uint32_t>(file, channel, 12, 8), 0);
         EXPECT_EQ(read<uint32_t>(file, channel, 60, 8), kNone);
     }
+}
+
+TEST_P(ExrOutput, AnExrSaysItsRenderingSpaceAndAPngIsSrgbWhateverItIs) {
+    open(
+        material(
+            "Glow",
+            "color3f inputs:emissiveColor = (1, 0, 0)\ncolor3f inputs:diffuseColor = (0, 0, 0)\nfloat inputs:ior = 1") +
+            square("A", binding("Glow")) +
+            "def RenderSettings \"Settings\" {\nuniform token renderingColorSpace = \"lin_ap1_scene\"\n}",
+        "renderSettingsPrimPath = \"/Settings\"");
+    for (const char* name : {"out.exr", "out.png"}) {
+        ASSERT_EQ(runRayloom({"render", folder / "stage.usda", "-o", folder / name, "--size", "64x64", "--spp", "1",
+                              "--device", GetParam()}),
+                  0);
+    }
+    Imf::InputFile exr((folder / "out.exr").c_str());
+    EXPECT_EQ(Imf::chromaticities(exr.header()).green, Imath::V2f(0.165F, 0.83F));
+    EXPECT_NEAR(read<float>(exr, "R", 32, 32), 0.6131, 1e-3);
+
+    png_image png{.version = PNG_IMAGE_VERSION};
+    std::vector<std::array<uint8_t, 3>> pixels(size_t{kSide} * kSide);
+    ASSERT_NE(png_image_begin_read_from_file(&png, (folder / "out.png").c_str()), 0);
+    ASSERT_NE(png_image_finish_read(&png, nullptr, pixels.data(), 0, nullptr), 0);
+    EXPECT_EQ(pixels[32 * kSide + 32], (std::array<uint8_t, 3>{255, 0, 0}));
 }
 
 }  // namespace

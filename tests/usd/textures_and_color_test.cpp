@@ -1,6 +1,7 @@
 #include <ImfStandardAttributes.h>
 #include <pxr/base/gf/color.h>
 #include <pxr/usd/sdf/zipFile.h>
+#include <pxr/usd/usd/stage.h>
 
 #include "rayloom/usd/assets/color_space.h"
 #include "support/image_files.h"
@@ -93,8 +94,7 @@ protected:
 ON_EACH_DEVICE(UsdTextures);
 
 TEST_P(UsdTextures, TheContentTellsTheFormat) {
-    for (const char* name :
-         {"jpeg_cmyk", "tiff_half_tiles", "webp_lossless", "avif_10", "exr_piz", "tga_32"}) {
+    for (const char* name : {"jpeg_cmyk", "tiff_half_tiles", "webp_lossless", "avif_10", "exr_piz", "tga_32"}) {
         write("card.png", cardFiles().at(name));
         EXPECT_TRUE(isNear(albedoOf(textured("card.png")), kRed, 0.05)) << name;
         EXPECT_TRUE(isQuiet());
@@ -106,6 +106,7 @@ TEST_P(UsdTextures, TheMostParticularColourSpaceWins) {
     const std::string srgb = R"(token inputs:sourceColorSpace = "sRGB")";
     for (const auto& [prims, expected] : {std::pair{inSpace(textured("grey.png"), "g18_rec709_scene"), 0.2892F},
                                           {inSpace(textured("grey.png", srgb), "lin_rec709_scene"), 0.2159F},
+                                          {textured("grey.png", "bool inputs:isSRGB = 0"), 0.502F},
                                           {textured("grey.png", srgb, R"(colorSpace = "lin_rec709")"), 0.502F}}) {
         EXPECT_TRUE(isNear(albedoOf(prims), Vec3::all(expected), 1e-3)) << prims;
         EXPECT_TRUE(isQuiet());
@@ -126,6 +127,17 @@ TEST_P(UsdTextures, AcesColoursComeOutInRec709) {
           material("M", green + R"( (colorSpace = "lin_ap1_scene"))")})
         EXPECT_TRUE(isNear(albedoOf(prims), kAcesGreenInRec709, 1e-3)) << prims;
     EXPECT_TRUE(isNear(albedoOf(textured("tagged.exr", R"(token inputs:sourceColorSpace = "raw")")), kAcesGreen, 1e-6));
+}
+
+TEST(ColorSpaces, APrototypeInheritsThroughItsInstance) {
+    const pxr::UsdStageRefPtr stage = pxr::UsdStage::CreateInMemory();
+    stage->GetRootLayer()->ImportFromString(R"(#usda 1.0
+        class "Asset" (prepend apiSchemas = ["ColorSpaceAPI"]) {
+            uniform token colorSpace:name = "acescg"
+            def Material "M" {}
+        }
+        def "Copy" (instanceable = true; references = </Asset>) {})");
+    EXPECT_EQ(usd::inheritedColorSpace(stage->GetPrototypes().at(0).GetChild(pxr::TfToken("M"))), "acescg");
 }
 
 TEST_P(UsdTextures, ColoursFollowTheRenderingSpaceAndDataDoesNot) {

@@ -104,7 +104,10 @@ void applyCicp(int primaries, int transfer, ImageFile& file) {
     case AVIF_TRANSFER_CHARACTERISTICS_LOG100_SQRT10:
     case AVIF_TRANSFER_CHARACTERISTICS_SMPTE428:
     case AVIF_TRANSFER_CHARACTERISTICS_PQ:
-    case AVIF_TRANSFER_CHARACTERISTICS_HLG: file.unreadEncoding = "HDR or log transfer function"; break;
+    case AVIF_TRANSFER_CHARACTERISTICS_HLG:
+        file.encoding.primaries = kRec709;
+        file.unreadEncoding = "HDR or log encoding";
+        break;
     default: break;  // Stills that are tagged with a video curve were made on an sRGB screen.
     }
 }

@@ -212,7 +212,8 @@ void readMetadata(const TiffFile& tiff, ImageFile& file) {
 
 ImageFile decodeTiff(Bytes bytes, Reading reading) {
     const TiffFile tiff(bytes);
-    const auto model = tiff.field<uint16_t>(TIFFTAG_PHOTOMETRIC);
+    uint16_t model = 0;
+    if (TIFFGetField(tiff.get(), TIFFTAG_PHOTOMETRIC, &model) == 0) failAsDamaged("it has no colour model");
     const int samples = tiff.field<uint16_t>(TIFFTAG_SAMPLESPERPIXEL);
     const SampleFormat format{tiff.field<uint16_t>(TIFFTAG_BITSPERSAMPLE), tiff.field<uint16_t>(TIFFTAG_SAMPLEFORMAT),
                               model == PHOTOMETRIC_MINISWHITE};

@@ -1,10 +1,14 @@
 #include "rayloom/usd/assets/color_space.h"
 
+#include <pxr/usd/pcp/primIndex.h>
 #include <pxr/usd/usd/colorSpaceAPI.h>
 
 namespace rayloom::usd {
 
 TfToken inheritedColorSpace(UsdPrim prim) {
+    // A prototype has no ancestors, but its prims are composed at one of its instances.
+    if (prim && prim.IsInPrototype() && !prim.IsPrototype())
+        prim = prim.GetStage()->GetPrimAtPath(prim.GetPrimIndex().GetPath());
     TfToken name;
     for (; prim && name.IsEmpty(); prim = prim.GetParent()) {
         if (prim.HasAPI<UsdColorSpaceAPI>()) UsdColorSpaceAPI(prim).GetColorSpaceNameAttr().Get(&name);

@@ -10,7 +10,7 @@
 namespace rayloom::usd {
 
 /// What the nearest ColorSpaceAPI at or above a prim names, or nothing. Unlike `ComputeColorSpaceName`, it keeps the
-/// names that OpenUSD does not know. It stops at the root of a prototype.
+/// names that OpenUSD does not know. In a prototype, one instance answers for all.
 TfToken inheritedColorSpace(UsdPrim prim);
 
 /// An attribute's `colorSpace` metadata, or else what it inherits. Hydra delivers only the first.

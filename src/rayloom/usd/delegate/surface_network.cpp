@@ -38,7 +38,11 @@ TfToken colorSpaceOfInput(const ShaderNode& node, const char* input) {
 /// The most particular opinion wins. One that a whole subtree inherits is about its colours, not its data.
 std::string colorSpaceOfFile(const ShaderNode& texture, TextureUse use) {
     if (std::string own = texture.ownColorSpace("file"); !own.empty()) return own;
-    if (std::string source = texture.string("sourceColorSpace"); !source.empty() && source != "auto") return source;
+    // The second is the older name of the first.
+    for (const char* input : {"sourceColorSpace", "isSRGB"}) {
+        if (texture.value(input).IsHolding<bool>()) return texture.value(input).Get<bool>() ? "sRGB" : "raw";
+        if (std::string source = texture.string(input); !source.empty() && source != "auto") return source;
+    }
     return use == TextureUse::Data ? "" : texture.inheritedColorSpace("file");
 }
 
@@ -94,8 +98,8 @@ private:
     }
 
     void connectTexture(Input input, const ShaderNode& texture) {
-        texture.expectInputs(std::array{"st"},
-                             std::array{"file", "wrapS", "wrapT", "fallback", "scale", "bias", "sourceColorSpace"});
+        texture.expectInputs(std::array{"st"}, std::array{"file", "wrapS", "wrapT", "fallback", "scale", "bias",
+                                                          "sourceColorSpace", "isSRGB"});
         InputMap map{.scale = texture.numbers("scale", {1, 1, 1, 1}),
                      .bias = texture.numbers("bias"),
                      .channel = channelOf(texture)};
