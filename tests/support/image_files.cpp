@@ -27,9 +27,9 @@ namespace {
 constexpr int kTexelCount = kCardWidth * kCardHeight;
 
 template <class T> std::vector<T> cardValues(int channels, T one) {
-    std::vector<T> values;
+    std::vector<T> values(kTexelCount * channels);
     for (int i = 0; i < kTexelCount * channels; ++i)
-        values.push_back(cardAt(i / channels % kCardWidth, i / channels / kCardWidth)[i % channels] * one);
+        values[i] = cardAt(i / channels % kCardWidth, i / channels / kCardWidth)[i % channels] * one;
     return values;
 }
 

@@ -127,7 +127,7 @@ void readAttributes(const Imf::Header& header, ImageFile& file) {
     file.isCubeMap = Imf::hasEnvmap(header) && Imf::envmap(header) == Imf::ENVMAP_CUBE;
     if (Imf::hasChromaticities(header)) {
         const Imf::Chromaticities& given = Imf::chromaticities(header);
-        const auto xy = [](Imath::V2f point) { return Vec2{point.x, point.y}; };
+        const auto xy = [](const Imath::V2f& point) { return Vec2{point.x, point.y}; };
         file.encoding.primaries = {xy(given.red), xy(given.green), xy(given.blue), xy(given.white)};
     }
     if (!Imf::hasColorInteropID(header)) return;
