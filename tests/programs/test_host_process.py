@@ -37,6 +37,12 @@ def works(scene):
     depth = rayloom.Renderer(scene, (65, 65), samples=2).render(POSE).depth[32, 32, 0]
     return scene.intersect(np.tile((2, 0, 10), (9999, 1)), (0, 0, -1)).t.max() == 9 and abs(depth - 9) < 1e-4
 
+def render_for_ever(scene):
+    worker = threading.Thread(target=rayloom.Renderer(scene, (8, 8), samples=2**30).render, args=[POSE], daemon=True)
+    worker.start()
+    while time.clock_gettime(time.pthread_getcpuclockid(worker.ident)) < 0.05:
+        time.sleep(0.01)
+
 def in_child(work):
     if (child := os.fork()) == 0:
         signal.alarm(60)
@@ -65,7 +71,12 @@ def program(run: Run, scene: Path) -> Program:
 
 
 @pytest.mark.parametrize(
-    "opened", ["Open('scene.usda')", "OpenMasked('scene.usda', Usd.StagePopulationMask(['/Green']))"]
+    "opened",
+    [
+        "Open('scene.usda')",
+        "Open(Sdf.Layer.FindOrOpen('scene.usda'), sessionLayer=None)",
+        "OpenMasked('scene.usda', Usd.StagePopulationMask(['/Green']))",
+    ],
 )
 def test_a_stage_lives_as_long_as_its_caller_or_its_scene_holds_it(program: Program, opened: str) -> None:
     program(f"""
@@ -129,11 +140,7 @@ def test_a_scene_that_was_in_use_at_the_fork_is_refused_in_the_child(program: Pr
     program("""
         scene = from_arrays()
         idle = [rayloom.Renderer(scene)]
-        endless = rayloom.Renderer(scene, (8, 8), samples=2**30)
-        worker = threading.Thread(target=endless.render, args=[POSE], daemon=True)
-        worker.start()
-        while time.clock_gettime(time.pthread_getcpuclockid(worker.ident)) < 0.05:
-            time.sleep(0.01)
+        render_for_ever(scene)
         in_child(lambda: (refuses(lambda: works(scene), "another thread"), idle.clear()))
     """)
 
@@ -190,6 +197,19 @@ def test_ctrl_c_ends_a_render_and_leaves_the_scene_whole(program: Program, call:
             print(works(scene))
     """)
     assert result.stdout == "True\n"
+
+
+def test_ctrl_c_ends_the_wait_for_another_threads_turn(program: Program) -> None:
+    result = program("""
+        scene = from_arrays()
+        render_for_ever(scene)
+        threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
+        try:
+            works(scene)
+        except KeyboardInterrupt:
+            print("interrupted")
+    """)
+    assert result.stdout == "interrupted\n"
 
 
 @pytest.mark.parametrize("call", ["from_usd()", "rayloom.render('scene.usda', 'out.png')"])

@@ -122,6 +122,14 @@ void assign(const Option& option, std::vector<Aov>& aovs, const OptionValue& val
     std::ranges::for_each(*list, add);
 }
 
+/// What stands for its value in the help.
+std::string placeholderOf(const Option& option) {
+    if (!option.choices.empty()) return fmt::to_string(fmt::join(option.choices, "|"));
+    if (option.isText()) return option.form != nullptr ? option.form : "TEXT";
+    const char* number = std::holds_alternative<int>(option.initial) ? "N" : "X";
+    return option.initialWord != nullptr ? fmt::format("{}|{}", option.initialWord, number) : number;
+}
+
 void addFlag(CLI::App& command, const Option& option, OptionValues& arguments) {
     const auto store = [&arguments, key = option.keyword()](const auto& value) { arguments[key] = value; };
     if (option.isSwitch()) {
@@ -136,10 +144,7 @@ void addFlag(CLI::App& command, const Option& option, OptionValues& arguments) {
     CLI::Option* flag = &option == &kAov
                             ? command.add_option_function<std::vector<std::string>>(names, store, help)->delimiter(',')
                             : command.add_option_function<std::string>(names, store, help);
-    const char* number = std::holds_alternative<int>(option.initial) ? "N" : "X";
-    flag->allow_extra_args(false)
-        ->required(&option == &kScene)
-        ->type_name(option.isText() ? option.expected() : number);
+    flag->allow_extra_args(false)->required(&option == &kScene)->type_name(placeholderOf(option));
 }
 
 }  // namespace

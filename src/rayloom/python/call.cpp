@@ -131,7 +131,9 @@ void Call::runPlain(const std::function<void()>& work) {
     std::vector<std::string> warnings;
     {
         const WithoutGil released;
-        const std::scoped_lock lock(scene_->mutex);
+        std::unique_lock lock(scene_->mutex, std::try_to_lock);
+        // Another thread's turn may be long.
+        while (!lock && !lock.try_lock_for(std::chrono::milliseconds(50))) checkSignals();
         // Each stream follows the one before, so the last follows them all.
         for (void* stream : streams_) scene_->scene.setStream(stream);
         if (!streams_.empty()) std::swap(other, scene_->stream);

@@ -31,7 +31,7 @@ struct PythonScene {
     nb::object stream;
     Scene scene;
     /// Taken only without the GIL.
-    std::mutex mutex;
+    std::timed_mutex mutex;
 
 private:
     ProcessMark process_;

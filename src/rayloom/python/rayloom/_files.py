@@ -43,7 +43,7 @@ def _in_shared_cache(stage: Any) -> Iterator[int]:
     finally:
         if not was_cached:
             shared.Erase(stage)
-        with Usd.StageCacheContext(alone):
+        with Usd.StageCacheContext(Usd.BlockStageCaches), Usd.StageCacheContext(alone):
             Usd.Stage.Open(stage.GetRootLayer(), stage.GetSessionLayer(), stage.GetPathResolverContext())
 
 

@@ -11,6 +11,8 @@
 #include <pxr/usd/usd/clipsAPI.h>
 #include <pxr/usd/usd/tokens.h>
 
+#include "rayloom/usd/assets/file_finder.h"
+
 namespace rayloom::usd {
 namespace {
 
@@ -66,21 +68,13 @@ bool matches(const std::string& name, const std::string& authored) {
 }
 
 /// What a path that does not resolve can still stand for: tiles, clips, or a file that is spelled for Windows.
-std::vector<fs::path> filesMeantBy(const fs::path& path, const fs::path& folder) {
-    std::vector<fs::path> found{path.is_absolute() ? path.root_path() : folder};
-    for (const fs::path& part : path.relative_path()) {
-        std::vector<fs::path> below;
-        for (const fs::path& above : found) {
-            std::error_code unreadable;
-            if (fs::exists(above / part, unreadable)) {
-                below.push_back(above / part);
-                continue;
-            }
-            for (const fs::directory_entry& entry : fs::directory_iterator(above, unreadable)) {
-                if (matches(entry.path().filename(), part)) below.push_back(entry.path());
-            }
+std::vector<fs::path> filesMeantBy(const fs::path& path, FileFinder& finder) {
+    std::vector<fs::path> found;
+    for (const std::string& folder : finder.find(fs::absolute(path).lexically_normal().parent_path())) {
+        std::error_code unreadable;
+        for (const fs::directory_entry& entry : fs::directory_iterator(folder, unreadable)) {
+            if (matches(entry.path().filename(), path.filename())) found.push_back(entry.path());
         }
-        found = std::move(below);
     }
     return found;
 }
@@ -90,6 +84,7 @@ std::string outerFileOf(const std::string& path) { return ArSplitPackageRelative
 std::vector<fs::path> filesOf(const SdfLayerHandle& layer, const std::vector<VtDictionary>& variables) {
     const fs::path own = outerFileOf(layer->GetRealPath());
     std::vector<fs::path> files{own};
+    FileFinder finder;
     for (const std::string& authored : assetPathsIn(layer)) {
         for (const std::string& path : evaluated(authored, variables, layer->GetExpressionVariables())) {
             if (path.empty()) continue;
@@ -98,7 +93,8 @@ std::vector<fs::path> filesOf(const SdfLayerHandle& layer, const std::vector<VtD
                 continue;
             }
             for (const fs::path& folder : {own.parent_path(), fs::path(".")})
-                std::ranges::move(filesMeantBy(TfStringReplace(path, "\\", "/"), folder), std::back_inserter(files));
+                std::ranges::move(filesMeantBy(folder / TfStringReplace(path, "\\", "/"), finder),
+                                  std::back_inserter(files));
         }
     }
     return files;
