@@ -227,6 +227,25 @@ def test_ctrl_c_does_not_wait_for_a_stage_that_never_loads(program: Program, sce
     assert result.stdout == "True\n"
 
 
+@pytest.mark.parametrize("call", ["from_usd()", "rayloom.render('scene.usda', 'out.png', size=(8, 8))"])
+def test_ctrl_c_while_a_compiled_module_loads_is_a_keyboard_interrupt(program: Program, call: str) -> None:
+    result = program(f"""
+        from importlib.machinery import ExtensionFileLoader
+        create = ExtensionFileLoader.create_module
+        def create_and_interrupt(loader, spec):
+            module = create(loader, spec)
+            if spec.name.startswith("rayloom."):
+                signal.raise_signal(signal.SIGINT)
+            return module
+        ExtensionFileLoader.create_module = create_and_interrupt
+        try:
+            {call}
+        except KeyboardInterrupt:
+            print("interrupted")
+    """)
+    assert result.stdout == "interrupted\n"
+
+
 def test_too_little_host_memory_is_our_error_and_leaves_the_scene_whole(program: Program) -> None:
     program("""
         import resource

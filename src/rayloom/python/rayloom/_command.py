@@ -4,9 +4,8 @@ import argparse
 import os
 import sys
 
-from ._cluster import run
 from ._errors import ArgumentError, Error
-from ._job import parse_arguments
+from ._loading import ctrl_c_deferred
 
 
 def say(line: str) -> None:
@@ -23,6 +22,9 @@ def main() -> int:
     parser.add_argument("--workers", type=int)
     own, words = parser.parse_known_args()
     try:
+        with ctrl_c_deferred():
+            from ._cluster import run
+            from ._job import parse_arguments
         written = 0
         arguments = parse_arguments([os.fsencode(word) for word in words])
         for file in run(arguments, own.scheduler, own.workers, warn, warn):

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from ._errors import ArgumentError, Error, warn, warn_of_fallback
-from ._loading import interruptibly
+from ._loading import ctrl_c_deferred, interruptibly
 
 if TYPE_CHECKING:
     from ._usd import UsdScene
@@ -21,6 +21,8 @@ def _require(module: str, needs: str) -> None:
         raise Error(
             f"this Rayloom was built without {needs}: use its conda package, or build it where that is installed"
         )
+    with ctrl_c_deferred():
+        importlib.import_module(f"rayloom.{module}")
 
 
 def _without(arguments: dict[str, Any], *names: str) -> dict[str, Any]:

@@ -1,15 +1,34 @@
-"""OpenUSD cannot be stopped while it reads a stage, and Ctrl-C should not have to wait for it."""
+"""Ctrl-C while a compiled module or a stage loads."""
 
+import contextlib
+import signal
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from typing import TypeVar
 
 Loaded = TypeVar("Loaded")
 
 
+@contextlib.contextmanager
+def ctrl_c_deferred() -> Iterator[None]:
+    """For importing a compiled module: nanobind crashes over one that is made, and dropped before it is filled."""
+    handler = signal.getsignal(signal.SIGINT)
+    if threading.current_thread() is not threading.main_thread() or not callable(handler):
+        yield
+        return
+    received: list[int] = []
+    signal.signal(signal.SIGINT, lambda number, _: received.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if received:
+            signal.raise_signal(signal.SIGINT)
+
+
 def interruptibly(load: Callable[[], Loaded]) -> Loaded:
-    """After a `KeyboardInterrupt`, `load` runs on to its end on another thread, and its result is dropped."""
+    """OpenUSD cannot be stopped. So after a `KeyboardInterrupt`, `load` runs on in the background, for nothing."""
     if threading.current_thread() is not threading.main_thread():
         return load()
     outcome: Future[Loaded] = Future()
