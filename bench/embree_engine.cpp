@@ -60,7 +60,7 @@ public:
         });
     }
 
-    std::optional<double> buildTop() override {
+    std::optional<double> buildTlas() override {
         if (!top_) return {};
         return timeOnHost([&] {
             touchTop();
@@ -68,8 +68,8 @@ public:
         });
     }
 
-    /// Embree always rebuilds its top level.
-    std::optional<double> refitTop() override { return buildTop(); }
+    /// Embree always rebuilds its TLAS.
+    std::optional<double> refitTlas() override { return buildTlas(); }
 
     Traced trace(const Workload& workload) override {
         std::vector<Found> found(workload.rays.size());

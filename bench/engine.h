@@ -3,9 +3,8 @@
 
 #include <optional>
 
-#include "rayloom/bvh/trace.h"
-#include "rayloom/render/camera.h"
 #include "rayloom/scene/scene_store.h"
+#include "rayloom/sensor/camera.h"
 
 namespace rayloom::bench {
 
@@ -50,9 +49,9 @@ public:
     virtual void prepareRefit() = 0;
     /// Refits everything to the scene's present points.
     virtual double refit() = 0;
-    /// The top level alone. Nothing if the engine does not instance this scene.
-    virtual std::optional<double> buildTop() = 0;
-    virtual std::optional<double> refitTop() = 0;
+    /// The TLAS alone. Nothing if the engine does not instance this scene.
+    virtual std::optional<double> buildTlas() = 0;
+    virtual std::optional<double> refitTlas() = 0;
     virtual Traced trace(const Workload& workload) = 0;
 };
 

@@ -73,7 +73,7 @@ public:
         RenderSettings unlit = settings_;
         unlit.bounces = 0;
         lightsAlone_.setView(camera_, unlit);
-        lightsAlone_.addSamples(renderer_.sampleCount());
+        lightsAlone_.renderTo(renderer_.sampleCount());
         const std::span<const Vec4> whole = picture();
         Still frame{{whole.begin(), whole.end()}};
         std::ranges::transform(whole, lightsAlone_.read<Vec4>(Aov::Color), std::back_inserter(frame.reflected),

@@ -32,8 +32,8 @@ public:
         return {random.between(1 - depth, 1), random.between(1 - depth, 1), random.between(1 - depth, 1)};
     }
 
-    void box(Vec3 center, Vec3 size, BindingId appearance) { place(cube_, center, size, appearance); }
-    void ball(Vec3 center, float radius, BindingId appearance) { place(ball_, center, Vec3::all(radius), appearance); }
+    void box(Vec3 center, Vec3 size, BindingId binding) { place(cube_, center, size, binding); }
+    void ball(Vec3 center, float radius, BindingId binding) { place(ball_, center, Vec3::all(radius), binding); }
 
     /// Does nothing once there are enough.
     void light(Light light, Vec3 position, Vec3 facing = {0, -1, 0}) {
@@ -56,9 +56,9 @@ private:
         return mesh;
     }
 
-    void place(MeshId mesh, Vec3 center, Vec3 size, BindingId appearance) {
+    void place(MeshId mesh, Vec3 center, Vec3 size, BindingId binding) {
         scene_.geometry().addObject(
-            {mesh, (Affine::translating(center) * Affine::scaling(size)).as<double>(), appearance});
+            {mesh, (Affine::translating(center) * Affine::scaling(size)).as<double>(), binding});
     }
 
     SceneStore& scene_;
@@ -176,8 +176,7 @@ void makeNeon(Subject& subject, size_t triangles) {
         });
         const Vec3 glow = builder.tint(1) * std::exp2(random.between(-1, 3));
         Geometry& geometry = subject.scene->geometry();
-        geometry.addObject(
-            {.mesh = geometry.addMesh(std::move(ribbon)), .appearance = builder.look({.emissive = glow})});
+        geometry.addObject({.mesh = geometry.addMesh(std::move(ribbon)), .binding = builder.look({.emissive = glow})});
     }
     const float middle = kSpacing * std::floor(static_cast<float>(side) / 2);
     subject.camera = Camera::lookingAt({width / 2 + 9, 1, 0}, {middle, 1.7F, middle}, 55, kAspect);

@@ -46,7 +46,7 @@ private:
             ++settings.seed;
             return timeFrame(scene, renderer, camera, settings, samples);
         });
-        const double rate = static_cast<double>(renderer.tally().rays) / milliseconds / 1000;
+        const double rate = static_cast<double>(renderer.stats().rays) / milliseconds / 1000;
         figures_->push_back({subject.name, workload, "rayloom", rate, "Mrays/s"});
         fmt::print("{:<16}{:>10.5g} Mrays/s{:>10.2f} ms a sample\n", workload, rate, milliseconds / samples);
     }

@@ -1,6 +1,6 @@
 // Preview frames, and their first hits by raster beside those by rays.
 #include "engine.h"
-#include "rayloom/render/first_hits.h"
+#include "rayloom/render/raster/first_hits.h"
 #include "suite.h"
 
 namespace rayloom::bench {

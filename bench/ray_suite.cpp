@@ -10,15 +10,34 @@ namespace {
 /// Rays that graze an edge may go either way, and a peer that is not watertight loses a few.
 constexpr double kMostDisagreement = 2e-4;
 
-/// The share of rays with different hits. Where two surfaces coincide, either will do.
-double disagreement(const Workload& workload, std::span<const Hit> ours, std::span<const Hit> theirs) {
+/// Whether two hits are at the same distance and, if they are on one triangle, at the same point of it. Where two
+/// surfaces coincide, either will do.
+bool agree(const Geometry& geometry, const Ray& ray, const Hit& ours, const Hit& theirs) {
+    const double rounding = 1e-5 * (ours.t + length(ray.origin));
+    if (ours.object != theirs.object || ours.triangle != theirs.triangle)
+        return std::fabs(ours.t - theirs.t) <= rounding;
+
+    const Object& object = geometry.object(ours.object);
+    const Mesh& mesh = geometry.mesh(object.mesh);
+    const Triangle corners = mesh.triangle(ours.triangle);
+    const Vec3d edge1 = object.transform.vector((mesh.points[corners.y] - mesh.points[corners.x]).as<double>());
+    const Vec3d edge2 = object.transform.vector((mesh.points[corners.z] - mesh.points[corners.x]).as<double>());
+    // Vulkan's barycentrics come back in 16 bits. Rounding moves a hit further, the more its ray grazes the triangle.
+    const double cosine = std::fabs(dot(normalize(cross(edge1, edge2)), ray.direction.as<double>()));
+    const double slack = (rounding + 2e-5 * (length(edge1) + length(edge2))) / cosine;
+    const Vec2 shift = ours.uv - theirs.uv;
+    return std::fabs(ours.t - theirs.t) <= slack && length(edge1 * shift.x + edge2 * shift.y) <= slack;
+}
+
+/// The share of rays with different hits.
+double disagreement(const Geometry& geometry, const Workload& workload, std::span<const Hit> ours,
+                    std::span<const Hit> theirs) {
     size_t count = 0;
     for (size_t i = 0; i < ours.size(); ++i) {
-        if (workload.mode == HitMode::Any || !ours[i].found() || !theirs[i].found()) {
-            count += ours[i].found() != theirs[i].found() ? 1 : 0;
-        } else if (ours[i].object != theirs[i].object || ours[i].triangle != theirs[i].triangle) {
-            count += std::fabs(ours[i].t - theirs[i].t) > 1e-5F * (ours[i].t + length(workload.rays[i].origin)) ? 1 : 0;
-        }
+        const bool hasPoints = workload.mode == HitMode::Closest && ours[i].found() && theirs[i].found();
+        const bool same =
+            hasPoints ? agree(geometry, workload.rays[i], ours[i], theirs[i]) : ours[i].found() == theirs[i].found();
+        count += same ? 0 : 1;
     }
     return static_cast<double>(count) / static_cast<double>(ours.size());
 }
@@ -33,6 +52,7 @@ public:
         const Geometry::Counts counts = scene.geometry().counts();
         if (scene.geometry().bounds().isEmpty()) throw Error("'{}' has nothing to trace", subject.name);
         scene_ = subject.name;
+        geometry_ = &scene.geometry();
         ours_ = makeRayloom(scene);
         peer_ = onGpu ? makeVulkan(scene) : makeEmbree(scene);
         fmt::print("\n{}: {} triangles, {} objects, on {}\n{:<16}{:>10}{:>10}{:>9}{:>9}  hits that differ\n", scene_,
@@ -44,9 +64,9 @@ public:
         const Workload& bounce1 = workloads[1];
         timeBuild("build", [](Engine& engine) { return engine.build(BuildPreset::FastTrace); });
         const double bytesPerTriangle =
-            static_cast<double>(scene.geometry().trees().bytes()) / static_cast<double>(counts.triangles);
+            static_cast<double>(scene.geometry().bvh().bytes()) / static_cast<double>(counts.triangles);
         for (const Workload& workload : workloads) timeTrace(workload.name, workload);
-        timeBuild("build-tlas", std::mem_fn(&Engine::buildTop));
+        timeBuild("build-tlas", std::mem_fn(&Engine::buildTlas));
 
         timeBuild("build-fast", [](Engine& engine) { return engine.build(BuildPreset::FastBuild); });
         timeTrace("bounce1-fast", bounce1);
@@ -55,7 +75,7 @@ public:
         peer_->prepareRefit();
         if (subject.deform) subject.deform();
         timeBuild("refit", std::mem_fn(&Engine::refit));
-        timeBuild("refit-tlas", std::mem_fn(&Engine::refitTop));
+        timeBuild("refit-tlas", std::mem_fn(&Engine::refitTlas));
         if (subject.deform) timeTrace("bounce1-refit", bounce1);
         fmt::print("Rayloom's trees and their triangles take {:.1f} bytes a triangle.\n", bytesPerTriangle);
         ours_.reset();
@@ -86,7 +106,7 @@ private:
         if (workload.rays.empty()) return;
         const Traced ours = ours_->trace(workload);
         const Traced theirs = peer_->trace(workload);
-        const double differing = disagreement(workload, ours.hits, theirs.hits);
+        const double differing = disagreement(*geometry_, workload, ours.hits, theirs.hits);
         hitsAgree_ &= differing <= kMostDisagreement;
         const double thousands = static_cast<double>(workload.rays.size()) * 1e-3;
         record(name, "Mrays/s", thousands / ours.milliseconds, thousands / theirs.milliseconds,
@@ -103,6 +123,7 @@ private:
 
     Figures* figures_;
     std::string scene_;
+    const Geometry* geometry_ = nullptr;
     std::unique_ptr<Engine> ours_, peer_;
     std::map<std::string, std::vector<double>> logLeads_;
     bool hitsAgree_ = true;

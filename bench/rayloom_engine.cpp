@@ -1,5 +1,5 @@
 #include "engine.h"
-#include "rayloom/bvh/queries.h"
+#include "rayloom/bvh/traverse/queries.h"
 
 namespace rayloom::bench {
 namespace {
@@ -7,7 +7,7 @@ namespace {
 /// Traces the scene just as the renderer holds it.
 class RayloomEngine final : public Engine {
 public:
-    explicit RayloomEngine(SceneStore& scene) : scene_(&scene), trees_(&scene.geometry().trees()) {
+    explicit RayloomEngine(SceneStore& scene) : scene_(&scene), bvh_(&scene.geometry().bvh()) {
         scene.geometry().forEachObject([&](ObjectId, const Object& object) { meshes_.insert(indexOf(object.mesh)); });
     }
 
@@ -16,8 +16,8 @@ public:
     double build(BuildPreset preset) override {
         scene_->geometry().setBuildOptions({.preset = preset});
         return timeUpdate([&] {
-            for (const uint32_t mesh : meshes_) trees_->buildMesh(mesh);
-            trees_->buildInstances();
+            for (const uint32_t mesh : meshes_) bvh_->buildBlas(mesh);
+            bvh_->requestTlasBuild();
         });
     }
 
@@ -29,16 +29,16 @@ public:
     double refit() override {
         scene_->commit();
         return timeUpdate([&] {
-            for (const uint32_t mesh : meshes_) trees_->refitMesh(mesh);
+            for (const uint32_t mesh : meshes_) bvh_->refitBlas(mesh);
         });
     }
 
-    std::optional<double> buildTop() override {
-        return timeUpdate([&] { trees_->buildInstances(); });
+    std::optional<double> buildTlas() override {
+        return timeUpdate([&] { bvh_->requestTlasBuild(); });
     }
 
-    std::optional<double> refitTop() override {
-        return timeUpdate([&] { trees_->refitInstances(); });
+    std::optional<double> refitTlas() override {
+        return timeUpdate([&] { bvh_->requestTlasRefit(); });
     }
 
     Traced trace(const Workload& workload) override {
@@ -48,14 +48,14 @@ public:
             const Buffer<Hit> hits(device, rays.size());
             const double time = median([&] {
                 return device.time(
-                    [&] { bvh::intersect(device, trees_->view(), rays.span(), hits.span(), workload.order); });
+                    [&] { bvh::intersect(device, bvh_->view(), rays.span(), hits.span(), workload.order); });
             });
             return {time, hits.download()};
         }
         const Buffer<uint8_t> blocked(device, rays.size());
         Traced traced{median([&] {
             return device.time(
-                [&] { bvh::occluded(device, trees_->view(), rays.span(), blocked.span(), workload.order); });
+                [&] { bvh::occluded(device, bvh_->view(), rays.span(), blocked.span(), workload.order); });
         })};
         for (const uint8_t each : blocked.download()) traced.hits.push_back({.triangle = each != 0 ? 0 : kNone});
         return traced;
@@ -66,14 +66,14 @@ private:
     template <class Request> double timeUpdate(const Request& request) {
         return median([&] {
             request();
-            const double time = scene_->device().time([&] { scene_->geometry().updateTrees(); });
+            const double time = scene_->device().time([&] { scene_->geometry().updateBvh(); });
             scene_->commit();
             return time;
         });
     }
 
     SceneStore* scene_;
-    bvh::Trees* trees_;
+    bvh::SceneBvh* bvh_;
     std::set<uint32_t> meshes_;
 };
 

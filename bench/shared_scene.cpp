@@ -97,7 +97,7 @@ void SharedScene::takeMeshes(const SceneStore& scene) {
         const uint32_t closed = mesh.closedSubsets();
         std::map<size_t, uint32_t> firstPointIn;
         for (uint32_t i = 0; i < mesh.triangleCount(); ++i) {
-            const MaterialId materialId = scene.materials().materialOf(object.appearance, mesh.subset(i));
+            const MaterialId materialId = scene.materials().materialOf(object.binding, mesh.subset(i));
             const Material& material = scene.materials().material(materialId);
             const SurfaceInputs inputs = material.inputs.clamped();
             const bool clear = inputs.opacity < 0.5F && !material.isMapped(Input::Opacity);
@@ -125,7 +125,7 @@ void SharedScene::takeMeshes(const SceneStore& scene) {
 void SharedScene::takeLights(const SceneStore& scene) {
     const LightsView lights = scene.lights().view();
     for (const LightRecord& light :
-         download(scene.device(), lights.sources.analytic.data(), lights.sources.analytic.size())) {
+         download(scene.device(), lights.emitters.analytic.data(), lights.emitters.analytic.size())) {
         if (light.radiance == Vec3{}) continue;
         if (light.kind != LightKind::Rect && light.kind != LightKind::Distant)
             throw Error("only rect, distant and dome lights can be shared with Mitsuba");
@@ -140,7 +140,7 @@ void SharedScene::addTo(SceneStore& scene) const {
     const auto add = [&](const Mesh& mesh, const SurfaceInputs& inputs) {
         scene.geometry().addObject(
             {.mesh = scene.geometry().addMesh(mesh),
-             .appearance = scene.materials().addBinding({.materials = {scene.materials().add({inputs})}})});
+             .binding = scene.materials().addBinding({.materials = {scene.materials().add({inputs})}})});
     };
     for (const Part& part : parts_) {
         const bool glass = part.surface == Surface::Glass;

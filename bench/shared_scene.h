@@ -7,7 +7,7 @@
 namespace rayloom::bench {
 
 /// A scene cut down to what Rayloom and Mitsuba render alike: faceted meshes of plain Lambert, mirror or smooth glass;
-/// rect lights with a black back, for suns too; and plain domes. Transparent sheets are left out.
+/// rect lights with a black back, for suns too; and plain domes. Transparent thin-walled surfaces are left out.
 class SharedScene {
 public:
     /// Throws if the scene has a light of any other kind.

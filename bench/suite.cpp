@@ -13,7 +13,7 @@ double timeFrame(SceneStore& scene, FrameRenderer& renderer, const Camera& camer
                  uint32_t samples) {
     return scene.device().time([&] {
         renderer.setView(camera, settings);
-        renderer.addSamples(samples);
+        renderer.renderTo(samples);
     });
 }
 

@@ -169,10 +169,10 @@ public:
         return timeBoth(BuildMode::eUpdate);
     }
 
-    std::optional<double> buildTop() override {
+    std::optional<double> buildTlas() override {
         return geometry_.isInstanced ? std::optional(time(top_, BuildMode::eBuild)) : std::nullopt;
     }
-    std::optional<double> refitTop() override {
+    std::optional<double> refitTlas() override {
         return geometry_.isInstanced ? std::optional(time(top_, BuildMode::eUpdate)) : std::nullopt;
     }
 

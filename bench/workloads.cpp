@@ -1,7 +1,7 @@
 #include <tbb/parallel_for.h>
 
 #include "engine.h"
-#include "rayloom/bvh/queries.h"
+#include "rayloom/bvh/traverse/queries.h"
 
 namespace rayloom::bench {
 namespace {
@@ -21,7 +21,7 @@ std::vector<Ray> primaryRays(const Camera& camera, uint32_t width, uint32_t heig
 std::vector<Ray> bounceRays(const SceneStore& scene, std::span<const Ray> incoming, float offset, uint32_t seed) {
     Device& device = scene.device();
     const Buffer<Hit> found(device, incoming.size());
-    bvh::intersect(device, scene.flat().trees, Buffer<Ray>(device, incoming).span(), found.span());
+    bvh::intersect(device, scene.flat().bvh, Buffer<Ray>(device, incoming).span(), found.span());
     const std::vector<Hit> hits = found.download();
 
     std::vector<Ray> rays(hits.size());

@@ -8,21 +8,29 @@ import shlex
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parent.parent
+SOURCE = CHECKOUT / "src/rayloom"
 BUILD = CHECKOUT / "build/dev"
 CUDA = Path(sys.prefix) / "targets/x86_64-linux"
 
-# The folders of src/rayloom. Each may include only itself and those before it. One that is not listed counts as the
-# nearest folder above it that is.
+# These find light each in its own way, and none may include another.
+INTEGRATORS = ("render/path", "render/restir", "render/preview")
+# The parts of src/rayloom. Each may include only itself and those before it. A file or a folder that is not listed
+# counts as the nearest folder above it that is.
 LAYERS = [
-    *("util", "math", "device", "bvh", "scene", "shading", "sensor", "film", "render", "api"),
-    *("image", "usd", "usd/assets", "usd/tessellate", "usd/reader", "usd/delegate", "usd/stage"),
+    *("util", "math", "device", "bvh", "bvh/traverse", "bvh/build", "scene", "shading", "sensor", "film"),
+    *("render", "render/raster", *INTEGRATORS, "render/frame_renderer.h", "render/frame_renderer.cpp", "api"),
+    *("usd", "usd/assets", "usd/tessellate", "usd/reader", "usd/delegate", "usd/stage"),
     *("job", "cli", "python"),
 ]
+# Whatever owns memory or queues work needs one of these.
+HOST_STATE = re.compile(r"#include <((?:unordered_)?(?:map|set)|vector|string|memory|functional|mutex|tbb/.*)>")
 MOST_FILES = 32
 CODE = (".h", ".cpp", ".cu", ".cuh")
 
@@ -41,26 +49,43 @@ def passes(command: Command) -> bool:
     return result.returncode == 0
 
 
-def rank_of(folder: Path) -> int:
-    return next(LAYERS.index(str(each)) for each in (folder, *folder.parents) if str(each) in LAYERS)
+def layer_of(file: Path) -> str | None:
+    """Of a path within src/rayloom. The public headers at its top have none."""
+    return next((str(each) for each in (file, *file.parents) if str(each) in LAYERS), None)
+
+
+def includes_of(file: Path) -> list[Path]:
+    return [Path(name) for name in re.findall(r'#include "rayloom/([^"]+)"', (SOURCE / file).read_text())]
+
+
+@cache
+def way_to_host_state(header: Path) -> tuple[str, ...]:
+    """A chain of includes, or nothing."""
+    if found := HOST_STATE.search((SOURCE / header).read_text()):
+        return (str(header), f"<{found[1]}>")
+    return next(((str(header), *way) for way in map(way_to_host_state, includes_of(header)) if way), ())
+
+
+def faults_of(file: Path) -> Iterator[str]:
+    own, text = layer_of(file), (SOURCE / file).read_text()
+    if own is None:
+        return
+    for other in filter(None, map(layer_of, includes_of(file))):
+        if LAYERS.index(other) > LAYERS.index(own) or (other != own and {own, other} <= set(INTEGRATORS)):
+            yield f"{file}: {own} may not include {other}"
+    if "#include <pxr/" in text and file.parts[0] != "usd":
+        yield f"{file}: only usd may include OpenUSD"
+    if file.suffix == ".h" and "RAYLOOM_HD" in text and (way := way_to_host_state(file)):
+        yield f"{file}: a kernel header may not include host state: {' > '.join(way)}"
 
 
 def keeps_to_layers() -> bool:
-    """Also checks that only `usd` sees OpenUSD, and that no folder is crowded."""
-    faults = []
-    root = CHECKOUT / "src/rayloom"
-    for folder in sorted({file.parent for file in root.glob("*/**/*.[hc]*") if file.suffix in CODE}):
-        own = folder.relative_to(root)
-        files = [file for file in folder.iterdir() if file.suffix in CODE]
-        if len(files) > MOST_FILES:
-            faults.append(f"{own} has {len(files)} files, and the limit is {MOST_FILES}")
-        for file in files:
-            text = file.read_text()
-            for other in re.findall(r'#include "rayloom/([\w/]+)/', text):
-                if rank_of(Path(other)) > rank_of(own):
-                    faults.append(f"{file.relative_to(CHECKOUT)}: {own} may not include {other}")
-            if "#include <pxr/" in text and own.parts[0] != "usd":
-                faults.append(f"{file.relative_to(CHECKOUT)}: only usd may include OpenUSD")
+    """Also checks that only `usd` sees OpenUSD, that kernels see no host state, and that no folder is crowded."""
+    files = [file.relative_to(SOURCE) for file in sources(*CODE) if file.is_relative_to(SOURCE)]
+    faults = [fault for file in files for fault in faults_of(file)]
+    for folder, count in Counter(file.parent for file in files).items():
+        if count > MOST_FILES:
+            faults.append(f"{folder} has {count} files, and the limit is {MOST_FILES}")
     print(*faults, sep="\n", end="\n" if faults else "")
     return not faults
 

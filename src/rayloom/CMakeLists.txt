@@ -8,10 +8,10 @@ if(RAYLOOM_CUDA)
   file(GLOB_RECURSE cuda_sources CONFIGURE_DEPENDS ${patterns})
   target_sources(rayloom PRIVATE ${cuda_sources})
   # Shading can spare the last two bits of a quotient or a root, and most of its instructions go to them.
-  set_source_files_properties(render/shade_kernels.cu render/restir_kernels.cu
+  set_source_files_properties(render/path/shade_kernels.cu render/restir/kernels.cu
                               PROPERTIES COMPILE_OPTIONS "--prec-div=false;--prec-sqrt=false;--ftz=true")
-  set_source_files_properties(render/preview_kernels.cu PROPERTIES COMPILE_OPTIONS --use_fast_math)
-  set_source_files_properties(render/first_hit_kernels.cu PROPERTIES COMPILE_OPTIONS "--prec-div=false;--prec-sqrt=false")
+  set_source_files_properties(render/preview/kernels.cu PROPERTIES COMPILE_OPTIONS --use_fast_math)
+  set_source_files_properties(render/raster/kernels.cu PROPERTIES COMPILE_OPTIONS "--prec-div=false;--prec-sqrt=false")
 endif()
 target_include_directories(rayloom PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src> $<INSTALL_INTERFACE:include>)
 target_compile_features(rayloom PUBLIC cxx_std_20)
@@ -27,11 +27,14 @@ target_link_libraries(rayloom_trace INTERFACE rayloom)
 target_compile_options(rayloom_trace INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-msse4.2> $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)
 
 # rayloom.h and trace.h, with all that they include.
-set(headers rayloom.h trace.h api/array.h api/box_tree.h api/on_device.h api/options.h api/renderer.h api/scene.h
-            bvh/box_test.h bvh/build_options.h bvh/crossings.h bvh/hit_search.h bvh/instance.h bvh/node.h bvh/ray.h
-            bvh/stack.h bvh/traversal.h bvh/triangle_pair.h bvh/walk.h device/device_info.h util/error.h util/option.h
+set(headers rayloom.h trace.h util/error.h util/option.h device/device_info.h
             math/affine.h math/box.h math/range.h math/sampling.h math/scalar.h math/vector.h
-            render/aov.h render/camera.h render/distortion.h render/settings.h scene/ids.h scene/light/light.h)
+            bvh/build_options.h bvh/instance.h bvh/load_record.h bvh/node.h bvh/ray.h bvh/triangle_pair.h
+            bvh/traverse/box_test.h bvh/traverse/crossings.h bvh/traverse/hit_search.h bvh/traverse/stack.h
+            bvh/traverse/stackless.h bvh/traverse/traversal.h bvh/traverse/triangle_test.h
+            scene/ids.h scene/light/light.h shading/light_picking.h sensor/camera.h sensor/distortion.h
+            film/aov.h film/passes.h render/settings.h
+            api/array.h api/box_tree.h api/on_device.h api/options.h api/renderer.h api/scalar_type.h api/scene.h)
 target_sources(rayloom INTERFACE FILE_SET HEADERS BASE_DIRS .. FILES ${headers})
 install(TARGETS rayloom rayloom_trace EXPORT rayloom LIBRARY DESTINATION lib COMPONENT programs FILE_SET HEADERS COMPONENT headers)
 

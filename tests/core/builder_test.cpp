@@ -1,10 +1,10 @@
 // The invariants of each stage of a build.
-#include "rayloom/bvh/builder.h"
+#include "rayloom/bvh/build/builder.h"
 
 #include <numeric>
 
-#include "rayloom/bvh/box_tree.h"
-#include "rayloom/bvh/ploc.h"
+#include "rayloom/bvh/build/box_tree.h"
+#include "rayloom/bvh/build/ploc.h"
 #include "support/scenes.h"
 
 namespace rayloom::test {
@@ -23,23 +23,23 @@ protected:
         Random random(3);
         const std::array<uint32_t, 9> sizes{1, 2, 3, 16, 17, 33, 5000, 64, 300};
         for (uint32_t tree = 0; tree < sizes.size(); ++tree) {
-            entries.push_back({static_cast<uint32_t>(items.size()), tree});
+            entries.push_back({static_cast<uint32_t>(primRefs.size()), tree});
             for (uint32_t i = 0; i < sizes[tree]; ++i) {
                 const Vec3 center = tree + 1 == sizes.size() ? Vec3{} : random.point(10);
                 const Vec3 half = tree + 1 == sizes.size() ? Vec3::all(1.0F) : abs(random.point(0.5F));
-                items.push_back(
-                    Item::of(Box{center, center}.padded(half), kLeafBit | static_cast<uint32_t>(items.size()), tree));
+                primRefs.push_back(PrimRef::of(Box{center, center}.padded(half),
+                                               kLeafBit | static_cast<uint32_t>(primRefs.size()), tree));
             }
         }
-        entries.push_back({static_cast<uint32_t>(items.size()), kNone});
-        itemBuffer = {device(), items};
+        entries.push_back({static_cast<uint32_t>(primRefs.size()), kNone});
+        primRefBuffer = {device(), primRefs};
         entryBuffer = {device(), entries};
         summaryBuffer = Buffer<TreeSummary>::filled(device(), sizes.size(), 0);
     }
 
     BuildInput input() {
-        if (items.empty()) makeInput();
-        return {itemBuffer.span(), entryBuffer.span(), summaryBuffer.data()};
+        if (primRefs.empty()) makeInput();
+        return {primRefBuffer.span(), entryBuffer.span(), summaryBuffer.data()};
     }
 
     struct WideTrees {
@@ -50,14 +50,14 @@ protected:
 
     WideTrees build(const BuildOptions& options) {
         const BuildInput in = input();
-        const auto nodes = Buffer<Node>::filled(device(), items.size(), 0);
-        const Buffer<NodeLink> links(device(), items.size());
-        buildTrees(device(), in, options, {nodes.data(), links.data(), {0, static_cast<uint32_t>(items.size())}});
+        const auto nodes = Buffer<Node>::filled(device(), primRefs.size(), 0);
+        const Buffer<NodeLink> links(device(), primRefs.size());
+        buildTrees(device(), in, options, {nodes.data(), links.data(), {0, static_cast<uint32_t>(primRefs.size())}});
         return {nodes.download(), links.download(), summaryBuffer.download()};
     }
 
     /// Checks a subtree's boxes and links, marks what it reaches, and returns its exact bounds.
-    Box visitWide(const WideTrees& trees, uint32_t index, uint32_t tree, std::vector<int>& itemVisits,
+    Box visitWide(const WideTrees& trees, uint32_t index, uint32_t tree, std::vector<int>& primRefVisits,
                   std::vector<int>& nodeVisits) {
         ++nodeVisits[index];
         EXPECT_EQ(trees.links[index].tree, tree);
@@ -67,13 +67,13 @@ protected:
             if (ref == kEmptyRef) continue;
             Box exact{};
             if (isLeaf(ref)) {
-                ++itemVisits[leafIndex(ref)];
-                EXPECT_EQ(items[leafIndex(ref)].entry, tree);
-                exact = items[leafIndex(ref)].box();
+                ++primRefVisits[leafIndex(ref)];
+                EXPECT_EQ(primRefs[leafIndex(ref)].entry, tree);
+                exact = primRefs[leafIndex(ref)].box();
             } else {
                 EXPECT_EQ(trees.links[ref].place, kWidth * index + slot);
                 EXPECT_LE(trees.nodes[ref].area(), trees.nodes[index].area());
-                exact = visitWide(trees, ref, tree, itemVisits, nodeVisits);
+                exact = visitWide(trees, ref, tree, primRefVisits, nodeVisits);
             }
             const Box stored = trees.nodes[index].childBounds(slot);
             EXPECT_TRUE(contains(stored, exact));
@@ -83,9 +83,9 @@ protected:
         return whole;
     }
 
-    std::vector<Item> items;
+    std::vector<PrimRef> primRefs;
     std::vector<BatchEntry> entries;
-    Buffer<Item> itemBuffer;
+    Buffer<PrimRef> primRefBuffer;
     Buffer<BatchEntry> entryBuffer;
     Buffer<TreeSummary> summaryBuffer;
 };
@@ -102,35 +102,38 @@ TEST(MortonCode, InterleavesTheBitsOfXThenYThenZ) {
     }
 }
 
-TEST_P(Builder, SortingPutsEachTreesItemsInMortonOrderOfTheirOwnBounds) {
-    const SortedItems result = sortItems(device(), input(), BuildPreset::FastTrace);
-    const std::vector<uint32_t> order = download(device(), result.sorted.values, items.size());
-    EXPECT_TRUE(std::ranges::is_sorted(download(device(), result.sorted.keys, items.size())));
-    EXPECT_EQ(std::set(order.begin(), order.end()).size(), items.size());
+TEST_P(Builder, SortingPutsEachTreesReferencesInMortonOrderOfTheirOwnBounds) {
+    const SortedPrimRefs result = sortPrimRefs(device(), input(), BuildPreset::FastTrace);
+    const std::vector<uint32_t> order = download(device(), result.sorted.values, primRefs.size());
+    EXPECT_TRUE(std::ranges::is_sorted(download(device(), result.sorted.keys, primRefs.size())));
+    EXPECT_EQ(std::set(order.begin(), order.end()).size(), primRefs.size());
 
     for (size_t tree = 0; tree + 2 < entries.size(); ++tree) {
         const std::span<const uint32_t> own(&order[entries[tree].first], entries[tree + 1].first - entries[tree].first);
         Box centers = Box::empty();
-        for (const uint32_t item : own) {
-            ASSERT_EQ(items[item].entry, tree);
-            centers.grow(items[item].box().center());
+        for (const uint32_t primRef : own) {
+            ASSERT_EQ(primRefs[primRef].entry, tree);
+            centers.grow(primRefs[primRef].box().center());
         }
-        const auto coarseCode = [&](uint32_t item) {
-            return mortonCode((items[item].box().center() - centers.lo) / maxComponent(centers.extent())) >> 54;
+        const auto coarseCode = [&](uint32_t primRef) {
+            return mortonCode((primRefs[primRef].box().center() - centers.lo) / maxComponent(centers.extent())) >> 54;
         };
         EXPECT_TRUE(std::ranges::is_sorted(own, {}, coarseCode));
     }
 }
 
 TEST_P(Builder, ClusteringEndsInOneShallowTreeWithExactBoxesEvenOnDuplicates) {
-    const SortedItems order = sortItems(device(), input(), BuildPreset::FastTrace);
-    const BinaryTrees binary = clusterItems(device(), input(), order, BuildPreset::FastTrace);
+    const SortedPrimRefs order = sortPrimRefs(device(), input(), BuildPreset::FastTrace);
+    const BinaryTrees binary = clusterPrimRefs(device(), input(), order, BuildPreset::FastTrace);
     const std::vector<BinaryLink> links = binary.links.download();
-    std::vector<int> visits(items.size());
+    std::vector<int> visits(primRefs.size());
     const std::function<Box(uint32_t, uint32_t, int)> visit = [&](uint32_t ref, uint32_t parent, int depth) {
         EXPECT_LT(depth, 32);
         if (ref == kEmptyRef) return Box::empty();
-        if (isLeaf(ref)) return ++visits[leafIndex(ref)], items[leafIndex(ref)].box();
+        if (isLeaf(ref)) {
+            ++visits[leafIndex(ref)];
+            return primRefs[leafIndex(ref)].box();
+        }
         EXPECT_EQ(links[ref].parent, parent);
         const BinaryNode node = download(device(), binary.nodes.data() + ref, 1).front();
         const Box box = merge(visit(node.left, ref, depth + 1), visit(node.right, ref, depth + 1));
@@ -138,19 +141,19 @@ TEST_P(Builder, ClusteringEndsInOneShallowTreeWithExactBoxesEvenOnDuplicates) {
         return box;
     };
     for (size_t tree = 0; tree + 1 < entries.size(); ++tree) visit(entries[tree].first, BinaryLink::kRoot, 0);
-    EXPECT_EQ(visits, std::vector(items.size(), 1));
+    EXPECT_EQ(visits, std::vector(primRefs.size(), 1));
 }
 
-TEST_P(Builder, WideTreesHoldEachItemOnceInBoxesRoundedOutward) {
+TEST_P(Builder, WideTreesHoldEachReferenceOnceInBoxesRoundedOutward) {
     for (const BuildOptions options :
          {BuildOptions{}, BuildOptions{.compact = false}, BuildOptions{.preset = BuildPreset::FastBuild}}) {
         const WideTrees trees = build(options);
-        std::vector<int> itemVisits(items.size());
-        std::vector<int> nodeVisits(items.size());
+        std::vector<int> primRefVisits(primRefs.size());
+        std::vector<int> nodeVisits(primRefs.size());
         for (uint32_t tree = 0; tree < trees.summaries.size(); ++tree)
-            visitWide(trees, trees.summaries[tree].nodes.first, tree, itemVisits, nodeVisits);
-        EXPECT_EQ(itemVisits, std::vector(items.size(), 1));
-        for (size_t node = 0; node < items.size(); ++node)
+            visitWide(trees, trees.summaries[tree].nodes.first, tree, primRefVisits, nodeVisits);
+        EXPECT_EQ(primRefVisits, std::vector(primRefs.size(), 1));
+        for (size_t node = 0; node < primRefs.size(); ++node)
             ASSERT_EQ(nodeVisits[node], trees.links[node].tree == kNone ? 0 : 1);
     }
 }
@@ -162,9 +165,9 @@ TEST_P(Builder, CompactionStartsAtZeroAndLeavesNoUnreachableNode) {
         EXPECT_EQ(summary.nodes.first, end);
         end = summary.nodes.end();
     }
-    for (uint32_t node = 0; node < items.size(); ++node) ASSERT_EQ(trees.links[node].tree != kNone, node < end);
-    EXPECT_LT(end, items.size() * 6 / 10);
-    EXPECT_EQ(build({.compact = false}).summaries.back().nodes.end(), items.size());
+    for (uint32_t node = 0; node < primRefs.size(); ++node) ASSERT_EQ(trees.links[node].tree != kNone, node < end);
+    EXPECT_LT(end, primRefs.size() * 6 / 10);
+    EXPECT_EQ(build({.compact = false}).summaries.back().nodes.end(), primRefs.size());
 }
 
 TEST(SlotPlan, KeepsAsOneNodeWhatWouldCostMoreSpreadOut) {
@@ -222,7 +225,7 @@ TEST_P(Builder, LeavesHoldEachTriangleOnceAndPairThoseThatAreOutOfOrder) {
     std::vector<int> seen(mesh.triangleCount());
     uint32_t leaves = 0;
     for (size_t found = 0; found < seen.size(); ++leaves) {
-        const TrianglePair pair = download(device(), scene.flat().trees.pairs + leaves, 1).front();
+        const TrianglePair pair = download(device(), scene.flat().bvh.pairs + leaves, 1).front();
         for (int half = 0; half < 2 && pair.names.triangles[half] != kNone; ++half, ++found) {
             ++seen.at(pair.names.triangles[half]);
             const Triangle corners =

@@ -5,15 +5,15 @@ namespace {
 
 class Editing : public WithScene {
 protected:
-    /// The builds and refits that committing `edit` takes: of meshes, then of the top level.
+    /// The builds and refits that committing `edit` takes: of meshes, then of the TLAS.
     template <class Edit> std::array<size_t, 4> workFor(const Edit& edit) {
         scene().commit();
-        const bvh::BuildCounts before = geometry().trees().counts();
+        const bvh::BuildCounts before = geometry().bvh().counts();
         edit();
         scene().commit();
-        const bvh::BuildCounts& after = geometry().trees().counts();
-        return {after.meshBuilds - before.meshBuilds, after.meshRefits - before.meshRefits,
-                after.topBuilds - before.topBuilds, after.topRefits - before.topRefits};
+        const bvh::BuildCounts& after = geometry().bvh().counts();
+        return {after.blasBuilds - before.blasBuilds, after.blasRefits - before.blasRefits,
+                after.tlasBuilds - before.tlasBuilds, after.tlasRefits - before.tlasRefits};
     }
 
     void jiggle(MeshId mesh, float by) {
@@ -61,7 +61,7 @@ ON_EACH_DEVICE(Editing);
 
 using Work = std::array<size_t, 4>;
 
-TEST_P(Editing, EditsOfObjectsTouchOnlyTheTopLevel) {
+TEST_P(Editing, EditsOfObjectsTouchOnlyTheTlas) {
     const MeshId terrain = geometry().addMesh(makeTerrain(random, 20));
     const MeshId cube = geometry().addMesh(makeCube());
     const ObjectId first = geometry().addObject({terrain, randomTransform(random, 1)});
@@ -80,7 +80,7 @@ TEST_P(Editing, EditsOfObjectsTouchOnlyTheTopLevel) {
 
 TEST_P(Editing, ADeformedMeshIsRefittedUntilItsTreeHasDecayed) {
     Mesh soup = makeSoup(random, 4000, 0.02F);
-    // Long, slanted triangles, which the top level cuts into pieces.
+    // Long, slanted triangles, which the TLAS cuts into pieces.
     for (size_t i = 0; i < 30; ++i) soup.points[3 * i] = random.point();
     const MeshId mesh = geometry().addMesh(soup);
     geometry().addObject({mesh, randomTransform(random, 0)});
@@ -92,7 +92,7 @@ TEST_P(Editing, ADeformedMeshIsRefittedUntilItsTreeHasDecayed) {
     EXPECT_TRUE(matchesBruteForce(scene(), randomRays(random, 3000, 1)));
 }
 
-TEST_P(Editing, TheTopLevelIsRebuiltOnceMovesHaveWornItOut) {
+TEST_P(Editing, TheTlasIsRebuiltOnceMovesHaveWornItOut) {
     const MeshId cube = geometry().addMesh(makeCube());
     for (int i = 0; i < 500; ++i) objects.push_back(geometry().addObject({cube, randomTransform(random, 50)}));
     const auto shuffle = [&] {

@@ -36,7 +36,7 @@ protected:
 };
 ON_EACH_DEVICE(Emission);
 
-TEST_P(Emission, ALightThatTheCameraDoesNotSeeShowsInMirrorsAndSolidGlassButNotThroughSheets) {
+TEST_P(Emission, ALightThatTheCameraDoesNotSeeShowsInMirrorsAndSolidGlassButNotThroughThinWalls) {
     const AffineD below = AffineD::translating({0, 0, -3}) * AffineD::rotating({1, 0, 0}, kPi);
     for (const RenderMode mode : kModes) {
         const auto seen = [&](Light light, const Mesh& between, const Material& material) {

@@ -37,13 +37,14 @@ protected:
         return 2 * (term(halfWidth, halfHeight) + term(halfHeight, halfWidth));
     }
 
-    /// A little of everything.
-    void addRoom() {
+    /// A little of everything. The last ball is a cut-out or else thin-walled.
+    void addRoom(bool withCutOut = true) {
         Random random(30);
         addObject(scene(), makeCube(), AffineD::scaling(Vec3d::all(4)), look({{.diffuse = {0.8F, 0.6F, 0.4F}}}));
         for (const SurfaceInputs& inputs :
              {SurfaceInputs{.roughness = 0.1F, .opacity = 0}, SurfaceInputs{.metallic = 1},
-              SurfaceInputs{.emissive = {3, 2, 1}}, SurfaceInputs{.opacity = 0.5F, .ior = 1}}) {
+              SurfaceInputs{.emissive = {3, 2, 1}},
+              SurfaceInputs{.clearcoat = withCutOut ? 0.0F : 1.0F, .opacity = 0.5F, .ior = 1}}) {
             addObject(scene(), makeSphere(3), randomTransform(random, 1.5F), look({inputs}));
         }
         scene().lights().add(
@@ -75,13 +76,13 @@ TEST_P(Rendering, AWhiteSurfaceVanishesInAWhiteFurnace) {
     }
 }
 
-TEST_P(Rendering, ASheetThatLetsLightThroughVanishesInAWhiteFurnace) {
+TEST_P(Rendering, AThinWallThatLetsLightThroughVanishesInAWhiteFurnace) {
     scene().lights().addEnvironment({});
     addObject(scene(), makeSquare(9), AffineD::rotating({0, 1, 0}, 1), look({{.diffuse = {1, 1, 1}, .opacity = 0.3F}}));
     EXPECT_TRUE(isNear(mean(sphereFiller), {1, 1, 1}, 0.01));
 }
 
-TEST_P(Rendering, AGlowingRoomSumsItsBouncesAsAGeometricSeries) {
+TEST_P(Rendering, AnEmissiveRoomSumsItsBouncesAsAGeometricSeries) {
     addObject(scene(), makeCube(), AffineD::identity(),
               look({{.diffuse = {0.25F, 0.5F, 0.8F}, .emissive = {1, 1, 1}, .ior = 1}}));
     const Camera inside = Camera::lookingAt({1, 0, 0}, {}, 90, 1);
@@ -165,7 +166,7 @@ TEST_P(Rendering, LightsOfAllKindsAddUp) {
     EXPECT_WITHIN_1_PERCENT(irradianceFrom({.kind = LightKind::Disk, .radius = 2}), 0.1 * kPi + 0.5 + 0.5 + kPi / 2);
 }
 
-TEST_P(Rendering, ThousandsOfLightsAndGlowingTrianglesAddUp) {
+TEST_P(Rendering, ThousandsOfLightsAndEmissiveTrianglesAddUp) {
     Random random(31);
     double expected = 0;
     for (int i = 0; i < 3000; ++i) {
@@ -186,7 +187,7 @@ TEST_P(Rendering, ThousandsOfLightsAndGlowingTrianglesAddUp) {
     EXPECT_WITHIN_1_PERCENT(irradiance(), expected + 2 * rectIrradiance(30, 30, 25));
 }
 
-TEST_P(Rendering, ATexturedGlowLightsByItsMeanThoughLittleOfItIsLit) {
+TEST_P(Rendering, ATexturedEmitterLightsByItsMeanThoughLittleOfItIsLit) {
     // A stripe that is too thin for the light tree's guess to find.
     std::vector<float> texels(64);
     texels[20] = 64;
@@ -220,7 +221,7 @@ TEST_P(Rendering, ANoiseLimitStopsWhereTheTrueErrorIsAboutThat) {
         for (size_t i = 0; i < pixels.size(); ++i) error += square(pixels[i].y / reference[i].y - 1) / (24 * 24);
         EXPECT_LE(renderer.noise().value(), rule.noise);
         EXPECT_NEAR(std::sqrt(error), 0.045, 0.015) << renderer.sampleCount();
-        EXPECT_EQ(renderer.tally().spoiledSamples, 0);
+        EXPECT_EQ(renderer.stats().spoiledSamples, 0);
     }
 }
 
@@ -232,9 +233,9 @@ TEST_P(Rendering, EveryRayIsCounted) {
         FrameRenderer renderer(scene());
         renderer.setView(Camera::lookingAt({1, 0, 0}, {}, 90, 1),
                          {.width = 8, .height = 8, .bounces = 2, .queuedRays = queuedRays});
-        renderer.addSamples(4);
+        renderer.renderTo(4);
         // From the camera, two bounces, and two shadow rays.
-        EXPECT_EQ(renderer.tally().rays, 8 * 8 * 4 * 5) << queuedRays;
+        EXPECT_EQ(renderer.stats().rays, 8 * 8 * 4 * 5) << queuedRays;
     }
 }
 
@@ -248,24 +249,24 @@ TEST_P(Rendering, ACutOutLetsItsShareOfLightThroughToItsShadow) {
     }
 }
 
-TEST_P(Rendering, SunAndPointLightsShineThroughClearSheets) {
-    const auto addSheets = [&] {
+TEST_P(Rendering, SunAndPointLightsShineThroughClearThinWalls) {
+    const auto addThinWalls = [&] {
         for (const double height : {0.5, 1.5}) {
             addObject(scene(), makeSquare(100), AffineD::translating({0, 0, height}),
                       look({{.roughness = 0, .clearcoat = 1, .opacity = 0}}));
         }
     };
-    // Head on, the coat and the base of each sheet both reflect 4%.
+    // Head on, the coat and the base of each pane both reflect 4%.
     const float share = square(square(0.96F));
-    addSheets();
+    addThinWalls();
     EXPECT_WITHIN_1_PERCENT(irradianceFrom({.kind = LightKind::Distant, .normalize = true}), share);
-    addSheets();
+    addThinWalls();
     EXPECT_WITHIN_1_PERCENT(irradianceFrom({.kind = LightKind::Point, .emission = {16, 16, 16}}), share);
 }
 
-TEST_P(Rendering, LightsThatPathsAlsoFindCountOnceThroughSheets) {
-    // An index of 1 reflects nothing, and the coat keeps the sheets from being cut-outs.
-    const auto throughSheets = [&] {
+TEST_P(Rendering, LightsThatPathsAlsoFindCountOnceThroughThinWalls) {
+    // An index of 1 reflects nothing, and the coat keeps the thin-walled surfaces from being cut-outs.
+    const auto throughThinWalls = [&] {
         for (const double height : {0.5, 1.5}) {
             addObject(scene(), makeSquare(100), AffineD::translating({0, 0, height}),
                       look({{.clearcoat = 1, .opacity = 0, .ior = 1}}));
@@ -274,12 +275,12 @@ TEST_P(Rendering, LightsThatPathsAlsoFindCountOnceThroughSheets) {
     };
     const AffineD above = AffineD::translating({0, 0, 2});
     scene().lights().add({.kind = LightKind::Rect, .transform = above, .width = 6, .height = 4});
-    EXPECT_WITHIN_1_PERCENT(throughSheets(), rectIrradiance(3, 2, 2));
+    EXPECT_WITHIN_1_PERCENT(throughThinWalls(), rectIrradiance(3, 2, 2));
     addObject(scene(), makeSquare(), above * AffineD::scaling({3, 2, 1}),
               look({{.diffuse = {}, .emissive = {1, 1, 1}, .ior = 1}}));
-    EXPECT_WITHIN_1_PERCENT(throughSheets(), rectIrradiance(3, 2, 2));
+    EXPECT_WITHIN_1_PERCENT(throughThinWalls(), rectIrradiance(3, 2, 2));
     scene().lights().addEnvironment({});
-    EXPECT_WITHIN_1_PERCENT(throughSheets(), kPi);
+    EXPECT_WITHIN_1_PERCENT(throughThinWalls(), kPi);
 }
 
 TEST_P(Rendering, NothingShadowsItselfAtAnyScaleOrDistance) {
@@ -322,14 +323,25 @@ TEST_P(Rendering, MipLevelsKeepATexturesMean) {
 }
 
 TEST_P(Rendering, QueuesAndWholePathsGiveTheSamePicture) {
-    addRoom();
-    const std::vector<Vec4> whole = picture(roomCamera, {.width = 48, .height = 48, .queuedRays = 0}, 4);
-    const std::vector<Vec4> queued = picture(roomCamera, {.width = 48, .height = 48, .queuedRays = 5}, 4);
-    size_t same = 0;
-    for (size_t i = 0; i < whole.size(); ++i)
-        same += isNear(queued[i].xyz(), whole[i].xyz(), 1e-2 * maxComponent(whole[i].xyz())) ? 1 : 0;
-    // The two round differently, which now and then sends a path another way.
-    EXPECT_GT(same, whole.size() * 9 / 10);
+    // The two round differently. A cut-out hashes the bits of a hit, and long paths magnify them, so there are neither.
+    addRoom(false);
+    RenderSettings settings{.width = 48, .height = 48, .bounces = 4, .queuedRays = 0};
+    const std::vector<Vec4> whole = picture(roomCamera, settings, 4);
+    for (const uint32_t queuedRays : {2, 5}) {
+        settings.queuedRays = queuedRays;
+        const std::vector<Vec4> queued = picture(roomCamera, settings, 4);
+        size_t differing = 0;
+        double difference = 0;
+        double total = 0;
+        for (size_t i = 0; i < whole.size(); ++i) {
+            differing += isNear(queued[i].xyz(), whole[i].xyz(), 1e-2 * maxComponent(whole[i].xyz())) ? 0 : 1;
+            difference += average(abs(queued[i].xyz() - whole[i].xyz()));
+            total += average(whole[i].xyz());
+        }
+        // Rounding still takes a rare path past an edge.
+        EXPECT_LE(differing, whole.size() / 200) << queuedRays;
+        EXPECT_LT(difference / total, 1e-3) << queuedRays;
+    }
 }
 
 TEST_P(Rendering, SamplesAccumulateTheSameInAnyStepsUntilSomethingChanges) {
@@ -338,9 +350,9 @@ TEST_P(Rendering, SamplesAccumulateTheSameInAnyStepsUntilSomethingChanges) {
     const std::vector<Vec4> atOnce = picture(roomCamera, settings, 3);
     FrameRenderer renderer(scene());
     renderer.setView(roomCamera, settings);
-    renderer.addSamples(1);
+    renderer.renderTo(1);
     scene().commit();
-    renderer.addSamples(2);
+    renderer.renderTo(3);
     EXPECT_TRUE(std::ranges::equal(renderer.read<Vec4>(Aov::Color), atOnce));
     EXPECT_FALSE(picture(roomCamera, {.width = 300, .height = 250, .bounces = 4, .seed = 1}, 3) == atOnce);
 

@@ -1,6 +1,8 @@
 // ReSTIR against the path tracer, and what becomes of its history.
 #include <numeric>
 
+#include "rayloom/render/restir/reservoir.h"
+#include "rayloom/render/restir/restir_integrator.h"
 #include "rayloom/scene/geometry/shapes.h"
 #include "support/pictures.h"
 
@@ -101,7 +103,7 @@ protected:
             settings.seed = ++seed;
             forgetHistory(renderer);
             renderer.setView(camera, settings);
-            renderer.addSamples(samples);
+            renderer.renderTo(samples);
             std::vector<double> pixels(kPixels);
             addTo(pixels, renderer, 1);
             return pixels;
@@ -112,8 +114,12 @@ protected:
     std::vector<uint32_t> nextFrame(FrameRenderer& renderer) {
         scene().commit();
         renderer.setView(camera, restir);
-        renderer.addSamples(1);
-        return renderer.restir()->historyLengths();
+        renderer.renderTo(renderer.sampleCount() + 1);
+        const Reservoir* history = dynamic_cast<const RestirIntegrator&>(renderer.integrator()).history();
+        std::vector<uint32_t> lengths;
+        for (const Reservoir& reservoir : download(device(), history, kPixels))
+            lengths.push_back(reservoir.surface.confidence);
+        return lengths;
     }
 
     /// Sees x and y from -3 to 3, so that a pixel is 1/4 wide.
@@ -211,7 +217,7 @@ TEST_P(Resampling, HistoryIsRefusedAcrossObjectsThatShareAMaterialAndKeptAcrossA
     EXPECT_EQ(lengths[pixelAt(0, 2)], 2);
 
     Object repainted = geometry().object(back);
-    repainted.appearance = look({{.diffuse = {1, 0, 0}}});
+    repainted.binding = look({{.diffuse = {1, 0, 0}}});
     geometry().setObject(back, repainted);
     EXPECT_EQ(nextFrame(renderer)[pixelAt(0, 2)], 3);
 }

@@ -2,9 +2,10 @@
 #include <optional>
 #include <utility>
 
-#include "rayloom/bvh/traversal.h"
-#include "rayloom/render/bsdf.h"
-#include "rayloom/render/light_sampler.h"
+#include "rayloom/bvh/traverse/traversal.h"
+#include "rayloom/shading/albedo_kernels.h"
+#include "rayloom/shading/light_sampler.h"
+#include "rayloom/shading/preview_surface.h"
 #include "support/scenes.h"
 
 namespace rayloom::test {
@@ -80,7 +81,7 @@ protected:
     double lightScore(Vec3 axis, float height, const std::function<Incident(const FlatScene&, Vec3)>& along) {
         scene.commit();
         const FlatScene flat = scene.flat();
-        const LightSampler lights(flat, flat.lights.sources, LightPicking::Tree);
+        const LightSampler lights(flat, flat.lights.emitters, LightPicking::Tree);
         const Receiver receiver{{}, {.fromBothSides = true}};
         const auto sample = [&](Random& random) -> std::optional<Vec3> {
             const LightSampler::Pick pick = lights.pick(receiver, random.below(size_t{1} << 32), inSquare(random));
@@ -125,7 +126,10 @@ TEST_F(Sampling, EachLobeOfTheBsdfMatchesItsDensity) {
     for (size_t i = 0; i < surfaces.size(); ++i) {
         for (const auto& [out, normal] :
              {std::pair{Vec3{0.3F, 0.1F, 1}, Vec3{0, 0, 1}}, {{1, 0.2F, 0.4F}, {-0.1F, 0.4F, 1}}}) {
-            const Bsdf bsdf(surfaces[i].first, surfaces[i].second, table, normalize(out), {0, 0, 1}, normalize(normal));
+            const auto closuresAt = [&](float cosine) {
+                return previewSurfaceClosures(surfaces[i].first, surfaces[i].second, table, cosine);
+            };
+            const Bsdf bsdf(closuresAt, table, normalize(out), {0, 0, 1}, normalize(normal));
             const auto sample = [&](Random& random) {
                 const BsdfSample found = bsdf.sample(random.between(0, 1), inSquare(random));
                 return found.pdf > 0 && found.pdf < kInfinity ? std::optional(found.in) : std::nullopt;
@@ -143,7 +147,7 @@ TEST_F(Sampling, EachShapeOfLightMatchesItsDensityUnderASkewTransform) {
     for (const LightKind kind : {Sphere, Rect, Disk, Cylinder, Distant}) {
         const LightId id = scene.lights().add({.kind = kind, .transform = place, .radius = 0.7F, .angle = 40});
         const auto along = [](const FlatScene& flat, Vec3 in) {
-            return LightShape(flat.lights.sources.analytic[0], flat.textures).along({}, in);
+            return LightShape(flat.lights.emitters.analytic[0], flat.textures).along({}, in);
         };
         EXPECT_LT(lightScore({0.1F, 0, 1}, 0.4F, along), kMostScore) << indexOf(kind);
         scene.lights().remove(id);
@@ -169,19 +173,19 @@ TEST_F(Sampling, PlainAndTexturedDomesMatchTheirDensities) {
     }
 }
 
-TEST_F(Sampling, AGlowingTriangleMatchesItsDensity) {
+TEST_F(Sampling, AnEmissiveTriangleMatchesItsDensity) {
     addObject(scene, {.points = {{-1, -1, 2}, {1.5F, 0, 3}, {0, 1, 1.5F}}, .indexed = false}, AffineD::identity(),
               scene.materials().addBinding({.materials = {scene.materials().add({{.emissive = {1, 1, 1}}})}}));
     const auto along = [](const FlatScene& flat, Vec3 in) {
-        const Hit hit = bvh::traceRay<HitMode::Closest>(flat.trees, {.direction = in}, [](const Hit&) { return true; });
+        const Hit hit = bvh::traceRay<HitMode::Closest>(flat.bvh, {.direction = in}, [](const Hit&) { return true; });
         if (!hit.found()) return Incident{};
-        const SurfacePoint::Shape shape = SurfacePoint(flat, hit).shape();
+        const TriangleShape shape = MeshPoint(flat, hit).shape();
         return Incident{.pdf = triangleDensity(shape.normal * shape.area, in, hit.t)};
     };
     EXPECT_LT(lightScore({0, 0, 1}, 0.25F, along), kMostScore);
 }
 
-TEST_F(Sampling, LightsArePickedByTheirChancesAndNoneThatReachesAPointIsLeftOut) {
+TEST_F(Sampling, LightsArePickedByTheirPmfsAndNoneThatReachesAPointIsLeftOut) {
     Random random(52);
     for (uint32_t i = 0; i < 400; ++i) {
         scene.lights().add({.kind = static_cast<LightKind>(i % 50 == 2 || i % 6 != 2 ? i % 6 : 3),
@@ -196,19 +200,18 @@ TEST_F(Sampling, LightsArePickedByTheirChancesAndNoneThatReachesAPointIsLeftOut)
     addObject(scene, makeTerrain(random, 12), randomTransform(random, 3), glow);
     scene.commit();
     const FlatScene flat = scene.flat();
-    const uint32_t count = flat.lights.sources.count();
+    const uint32_t count = flat.lights.emitters.count();
 
     for (int trial = 0; trial < 200; ++trial) {
-        const LightSampler lights(flat, flat.lights.sources, trial == 0 ? LightPicking::Uniform : LightPicking::Tree);
+        const LightSampler lights(flat, flat.lights.emitters, trial == 0 ? LightPicking::Uniform : LightPicking::Tree);
         const Vec3 normal = random.direction();
         const Receiver receiver{random.point(trial % 4 == 3 ? 100 : 7),
                                 {ByteDirection::nearest(normal), trial % 3 == 1}};
-        for (uint32_t source = 0; source < count; ++source) {
-            const LightSampler::Arrival arrival = lights.arrival({source, 0, inSquare(random)}, receiver);
+        for (uint32_t emitter = 0; emitter < count; ++emitter) {
+            const LightSampler::LightSample arrival = lights.arrival({emitter, 0, inSquare(random)}, receiver);
             const bool reaches =
                 arrival.isLit() && (receiver.reception.fromBothSides || dot(arrival.light.direction, normal) > 0);
-            ASSERT_TRUE(!reaches || lights.chanceOf(receiver, source) > 0)
-                << "source " << source << ", trial " << trial;
+            ASSERT_TRUE(!reaches || lights.pmfOf(receiver, emitter) > 0) << "source " << emitter << ", trial " << trial;
         }
         if (trial >= 5) continue;
 
@@ -218,14 +221,14 @@ TEST_F(Sampling, LightsArePickedByTheirChancesAndNoneThatReachesAPointIsLeftOut)
         std::vector<double> expected(count + 2);
         expected.back() = kPicks;
         for (uint32_t bin = 0; bin <= count; ++bin) {
-            expected[bin] = kPicks * lights.chanceOf(receiver, bin < count ? bin : LightPoint::kEnvironmentBit);
+            expected[bin] = kPicks * lights.pmfOf(receiver, bin < count ? bin : LightPoint::kEnvironmentBit);
             expected.back() -= expected[bin];
         }
         for (uint32_t i = 0; i < kPicks; ++i) {
             const LightSampler::Pick pick = lights.pick(receiver, random.below(size_t{1} << 32), {});
             const uint32_t bin = pick.point.exists() ? min(pick.point.light, count) : count + 1;
             ++seen[bin];
-            ASSERT_TRUE(bin > count || std::fabs(pick.chance * kPicks / expected[bin] - 1) < 1e-4);
+            ASSERT_TRUE(bin > count || std::fabs(pick.pmf * kPicks / expected[bin] - 1) < 1e-4);
         }
         EXPECT_LT(chiSquareScore(seen, expected), kMostScore) << trial;
     }

@@ -1,4 +1,4 @@
-#include "rayloom/bvh/queries.h"
+#include "rayloom/bvh/traverse/queries.h"
 #include "rayloom/scene/geometry/shapes.h"
 #include "support/scenes.h"
 
@@ -24,7 +24,7 @@ protected:
             if (instanced) scene().commit();
             geometry().addObject({id, transform});
             scene().commit();
-            ASSERT_EQ(scene().flat().trees.hasTransforms, instanced);
+            ASSERT_EQ(scene().flat().bvh.hasTransforms, instanced);
             check();
         }
     }
@@ -190,7 +190,7 @@ TEST_P(Tracing, ATreeDeeperThanTheStackLosesNoHit) {
         links.push_back({level == 0 ? kNone : bvh::kWidth * (level - 1), 1});
         for (uint32_t i = 0; i < 3; ++i) pairs.push_back(source.makePair({{3 * level + i, kNone}, {}, source.owner}));
     }
-    // Two top levels over it: one that links straight in, and one with an instance.
+    // Two TLASes over it: one that links straight in, and one with an instance.
     for (const uint32_t ref : {0U, bvh::kLeafBit | bvh::kInstanceBit}) {
         nodes.push_back(bvh::makeNode({all, Box::empty(), Box::empty(), Box::empty()},
                                       {ref, bvh::kEmptyRef, bvh::kEmptyRef, bvh::kEmptyRef}));
@@ -209,7 +209,7 @@ TEST_P(Tracing, ATreeDeeperThanTheStackLosesNoHit) {
     for (const Ray& ray : deepRays) rays[random.below(rays.size())] = ray;
     const std::vector<Hit> expected = intersect(scene(), rays);
     for (const uint32_t root : {kDepth, kDepth + 1}) {
-        const bvh::TreesView trees{
+        const bvh::SceneBvhView trees{
             deviceNodes.data(), deviceLinks.data(), devicePairs.data(), instances.data(), nullptr, root, root > kDepth};
         const Buffer<Ray> deviceRays(device(), rays);
         const Buffer<Hit> hits(device(), rays.size());
@@ -262,7 +262,7 @@ TEST_P(Tracing, AnInstanceIsBoundedTightlyHoweverFewChildrenItsRootHas) {
         for (const double x : {-500, 500}) geometry().addObject({shared, AffineD::translating({x, 500, 500})});
     }
     scene().commit();
-    const std::span<const Box> boxes = geometry().trees().instanceBounds();
+    const std::span<const Box> boxes = geometry().bvh().instanceBounds();
     for (const Box& box : download(device(), boxes.data(), 4)) EXPECT_NEAR(maxComponent(box.extent()), 2, 0.05);
 }
 

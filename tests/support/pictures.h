@@ -17,7 +17,8 @@ protected:
         scene().commit();
         FrameRenderer renderer(scene());
         renderer.setView(camera, settings);
-        renderer.addSamples(samples);
+        const StopRule rule{.samples = samples};
+        while (renderer.progress(rule) < 1) renderer.advance(rule);
         const std::span<const Vec4> pixels = renderer.read<Vec4>(Aov::Color);
         return {pixels.begin(), pixels.end()};
     }

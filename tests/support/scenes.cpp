@@ -2,7 +2,7 @@
 
 #include <tbb/parallel_for.h>
 
-#include "rayloom/bvh/queries.h"
+#include "rayloom/bvh/traverse/queries.h"
 
 namespace rayloom::test {
 namespace {
@@ -123,21 +123,21 @@ std::vector<Ray> randomRays(Random& random, size_t count, float reach) {
     return rays;
 }
 
-ObjectId addObject(SceneStore& scene, Mesh mesh, const AffineD& transform, BindingId appearance) {
-    return scene.geometry().addObject({scene.geometry().addMesh(std::move(mesh)), transform, appearance});
+ObjectId addObject(SceneStore& scene, Mesh mesh, const AffineD& transform, BindingId binding) {
+    return scene.geometry().addObject({scene.geometry().addMesh(std::move(mesh)), transform, binding});
 }
 
 std::vector<Hit> intersect(SceneStore& scene, std::span<const Ray> rays) {
     scene.commit();
     const Buffer<Hit> hits(scene.device(), rays.size());
-    bvh::intersect(scene.device(), scene.flat().trees, Buffer<Ray>(scene.device(), rays).span(), hits.span());
+    bvh::intersect(scene.device(), scene.flat().bvh, Buffer<Ray>(scene.device(), rays).span(), hits.span());
     return hits.download();
 }
 
 std::vector<uint8_t> occluded(SceneStore& scene, std::span<const Ray> rays) {
     scene.commit();
     const Buffer<uint8_t> results(scene.device(), rays.size());
-    bvh::occluded(scene.device(), scene.flat().trees, Buffer<Ray>(scene.device(), rays).span(), results.span());
+    bvh::occluded(scene.device(), scene.flat().bvh, Buffer<Ray>(scene.device(), rays).span(), results.span());
     return results.download();
 }
 

@@ -21,7 +21,7 @@ AffineD randomTransform(Random& random, float reach);
 std::vector<Ray> randomRays(Random& random, size_t count, float reach);
 
 ObjectId addObject(SceneStore& scene, Mesh mesh, const AffineD& transform = AffineD::identity(),
-                   BindingId appearance = BindingId::None);
+                   BindingId binding = BindingId::None);
 
 /// Both commit first.
 std::vector<Hit> intersect(SceneStore& scene, std::span<const Ray> rays);

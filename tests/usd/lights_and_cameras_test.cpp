@@ -227,8 +227,8 @@ TEST_P(UsdCameras, AnimationUpdatesOnlyWhatMovesAndGivesItsMotion) {
     EXPECT_NEAR(at<Vec2>(Aov::Motion, -1, -1).x, 8, 1e-3);
     EXPECT_NEAR(at<Vec2>(Aov::Motion, -1, -1).y, 4, 1e-3);
     EXPECT_EQ(at<Vec2>(Aov::Motion, 0, 3), Vec2{});
-    EXPECT_EQ(stage().scene().geometry().trees().counts().meshBuilds, 2);
-    EXPECT_EQ(stage().scene().geometry().trees().counts().meshRefits, 0);
+    EXPECT_EQ(stage().scene().geometry().bvh().counts().blasBuilds, 2);
+    EXPECT_EQ(stage().scene().geometry().bvh().counts().blasRefits, 0);
 }
 
 TEST_P(UsdLights, RestirCarriesItsHistoryAcrossFramesWhileTheCameraAndALightMove) {

@@ -108,7 +108,7 @@ protected:
         }
     }
 
-    size_t meshBuilds() { return stage().scene().geometry().trees().counts().meshBuilds; }
+    size_t blasBuilds() { return stage().scene().geometry().bvh().counts().blasBuilds; }
 
     UsdStageRefPtr usd;
     SdfPathVector meshes;
@@ -177,7 +177,7 @@ TEST_P(LiveEdits, AMovedObjectShowsAtOnceLeavesNoGhostAndKeepsItsId) {
 
 TEST_P(LiveEdits, OnlyNewTopologyBuildsATreeForAMesh) {
     openEditable();
-    const size_t before = meshBuilds();
+    const size_t before = blasBuilds();
     const UsdGeomMesh mesh = UsdGeomMesh::Get(usd, meshes[0]);
     const std::vector<std::function<void()>> edits{
         [&] { move(mesh.GetPrim()); },
@@ -192,12 +192,12 @@ TEST_P(LiveEdits, OnlyNewTopologyBuildsATreeForAMesh) {
         edit();
         render();
         EXPECT_GT(stage().scene().version(), version) << "edit " << &edit - edits.data();
-        EXPECT_EQ(meshBuilds(), before) << "edit " << &edit - edits.data();
+        EXPECT_EQ(blasBuilds(), before) << "edit " << &edit - edits.data();
     }
-    EXPECT_EQ(stage().scene().geometry().trees().counts().meshRefits, 1);
+    EXPECT_EQ(stage().scene().geometry().bvh().counts().blasRefits, 1);
     retopologise(mesh);
     render();
-    EXPECT_EQ(meshBuilds(), before + 1);
+    EXPECT_EQ(blasBuilds(), before + 1);
 }
 
 TEST_P(LiveEdits, AChangeOfDeviceLoadsTheSceneAgainAndABadOneIsAnError) {
@@ -207,7 +207,7 @@ TEST_P(LiveEdits, AChangeOfDeviceLoadsTheSceneAgainAndABadOneIsAnError) {
     EXPECT_THROW(render(), Error);
     stage().options().device = GetParam() == "cpu" ? "auto" : "cpu";
     EXPECT_EQ(render().outputs.at(Aov::Face), faces);
-    EXPECT_EQ(meshBuilds(), 6);
+    EXPECT_EQ(blasBuilds(), 6);
 }
 
 }  // namespace

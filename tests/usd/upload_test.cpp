@@ -13,7 +13,7 @@ protected:
     template <class T> T read(const T* data) { return read(data, 1).front(); }
     std::vector<ObjectRecord> objects() { return read(flat().geometry.objects.data(), flat().geometry.objects.size()); }
     MeshRecord meshOf(const ObjectRecord& object) { return read(flat().geometry.meshes + indexOf(object.mesh)); }
-    BindingRecord lookOf(const ObjectRecord& object) { return read(flat().appearances + indexOf(object.appearance)); }
+    BindingRecord lookOf(const ObjectRecord& object) { return read(flat().bindings + indexOf(object.binding)); }
     MaterialId materialIdOf(const ObjectRecord& object, uint32_t subset = 0) {
         return read(flat().materialIds + lookOf(object).materials.first + subset);
     }
@@ -47,7 +47,7 @@ TEST_P(Upload, MatricesAreRowsForColumnVectors) {
     open(square("A", ops) + "def RectLight \"Light\" {\nfloat inputs:width = 2\nfloat inputs:height = 2\n" + ops + "}");
     const std::array<float, 12> expected{0, -1, 0, 1, 1, 0, 0, 2, 0, 0, 1, 3};
     for (const Affine& transform :
-         {objects().at(0).objectToWorld, read(flat().lights.sources.analytic.data()).toWorld}) {
+         {objects().at(0).objectToWorld, read(flat().lights.emitters.analytic.data()).toWorld}) {
         for (size_t i = 0; i < expected.size(); ++i)
             EXPECT_NEAR((std::bit_cast<std::array<float, 12>>(transform)[i]), expected[i], 1e-7) << i;
     }
@@ -98,16 +98,16 @@ TEST_P(Upload, AnInstancerGivesARecordForEachInstanceOfOneMeshAndOneTree) {
     ASSERT_EQ(objects().size(), 3);
     // The prototype's own transform comes first, so the instance's scale applies to it.
     const std::array<Vec3, 3> origins{{{100, 0, 1}, {103, 0, 2}, {100, 5, 3}}};
-    const std::vector<bvh::Instance> instances = read(flat().trees.instances, 3);
+    const std::vector<bvh::Instance> instances = read(flat().bvh.instances, 3);
     for (uint32_t i = 0; i < 3; ++i) {
-        const Vec3 origin = origins[i] - flat().trees.origin;
+        const Vec3 origin = origins[i] - flat().bvh.origin;
         EXPECT_EQ(objects()[i].objectToWorld.origin(), origin);
         EXPECT_EQ(objects()[i].instance, i);
         EXPECT_EQ(objects()[i].mesh, objects()[0].mesh);
         EXPECT_EQ(instances[i].root, instances[0].root);
-        EXPECT_TRUE(isNear(instances[i].worldToTree.point(origin), {}, 1e-5));
+        EXPECT_TRUE(isNear(instances[i].worldToBlas.point(origin), {}, 1e-5));
     }
-    EXPECT_EQ(stage().scene().geometry().trees().counts().meshBuilds, 1);
+    EXPECT_EQ(stage().scene().geometry().bvh().counts().blasBuilds, 1);
 }
 
 TEST_P(Upload, TexturesAreBoundBySlotOnceForEachFileAndColourSpace) {
@@ -152,7 +152,8 @@ TEST_P(Upload, LightsBecomeKindsAndTheDomeIsKeptApart) {
             }
             def PluginLight "Odd" {})");
     std::vector<LightKind> kinds;
-    for (const LightRecord& light : read(flat().lights.sources.analytic.data(), flat().lights.sources.analytic.size()))
+    for (const LightRecord& light :
+         read(flat().lights.emitters.analytic.data(), flat().lights.emitters.analytic.size()))
         kinds.push_back(light.kind);
     using enum LightKind;
     EXPECT_EQ(kinds, (std::vector{Cylinder, Disk, Distant, Rect, Sphere, Point}));

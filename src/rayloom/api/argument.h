@@ -1,6 +1,7 @@
 // An array as a caller gave it: its shape, and errors that name it.
 #pragma once
 
+#include "rayloom/api/array.h"
 #include "rayloom/api/array_reader.h"
 #include "rayloom/util/error.h"
 

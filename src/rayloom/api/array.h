@@ -4,26 +4,11 @@
 #include <span>
 #include <vector>
 
+#include "rayloom/api/scalar_type.h"
 #include "rayloom/device/device_info.h"
 #include "rayloom/math/affine.h"
 
 namespace rayloom {
-
-enum class Scalar : uint8_t {
-    Bool,
-    Int8,
-    UInt8,
-    Int16,
-    UInt16,
-    Int32,
-    UInt32,
-    Int64,
-    UInt64,
-    Float16,
-    BFloat16,
-    Float32,
-    Float64
-};
 
 using Shape = std::vector<int64_t>;
 

@@ -1,8 +1,9 @@
 // Reads numbers of any type and layout, on whichever device they are.
 #pragma once
 
-#include "rayloom/api/array.h"
+#include "rayloom/api/scalar_type.h"
 #include "rayloom/device/atomics.h"
+#include "rayloom/math/affine.h"
 #include "rayloom/math/strided.h"
 
 namespace rayloom {

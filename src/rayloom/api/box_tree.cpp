@@ -1,7 +1,7 @@
 #include "rayloom/api/box_tree.h"
 
 #include "rayloom/api/inputs.h"
-#include "rayloom/bvh/box_tree.h"
+#include "rayloom/bvh/build/box_tree.h"
 
 namespace rayloom {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "rayloom/bvh/queries.h"
-#include "rayloom/scene/surface.h"
+#include "rayloom/bvh/traverse/query_jobs.h"
+#include "rayloom/scene/mesh_point.h"
 
 namespace rayloom {
 
@@ -19,12 +19,12 @@ struct DescribeHits {
         const Hit hit = hits[i];
         if (!hit.found()) return store(i, {.position = Vec3::all(kNan)}, MaterialId::None, kNone);
         const FlatScene scene = shared.inWorld(worldOf[i]);
-        const SurfacePoint point(scene, hit);
+        const MeshPoint point(scene, hit);
         store(i, point.shape(), point.materialId(), point.source().face);
     }
 
-    RAYLOOM_HD void store(uint32_t i, const SurfacePoint::Shape& shape, MaterialId material, uint32_t face) const {
-        positions[i] = shape.position + shared.trees.origin;
+    RAYLOOM_HD void store(uint32_t i, const TriangleShape& shape, MaterialId material, uint32_t face) const {
+        positions[i] = shape.position + shared.bvh.origin;
         normals[i] = shape.normal;
         materials[i] = material;
         faces[i] = face;

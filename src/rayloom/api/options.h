@@ -39,6 +39,13 @@ inline constexpr Option kSupersampling{.name = "supersample",
 
 }  // namespace option
 
+/// Throws if there is no such mode.
+inline RenderMode modeNamed(const std::string& name) {
+    RenderMode mode{};
+    option::kMode.assign(mode, name, "the mode");
+    return mode;
+}
+
 /// Calls `visit(option, member)` for each. `options` are `RenderOptions` or `usd::Options`.
 template <class Options, class Visit> void forEachSamplingOption(Options& options, const Visit& visit) {
     visit(option::kMode, options.mode);

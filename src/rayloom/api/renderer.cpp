@@ -89,12 +89,8 @@ Pictures Renderer::develop(Shape shape, bool staysOnDevice) {
     allocate(store.sharedDevice(), arrays);
 
     const InterruptionScope interruptible(options_.poll);
-    const bool takesSamples =
-        !isEmpty && options_.mode != RenderMode::Preview && std::ranges::any_of(options_.outputs, holdsColor);
-    while (takesSamples && frames_->sampleCount() < options_.samples) {
-        if (options_.poll) options_.poll();
-        frames_->addWave(options_.samples - frames_->sampleCount());
-    }
+    if (!isEmpty && std::ranges::any_of(options_.outputs, holdsColor))
+        frames_->renderTo(options_.samples, options_.poll);
     for (auto& [aov, picture] : pictures) {
         if (!isEmpty) frames_->resolve(aov, picture.as<uint32_t>().data());
     }

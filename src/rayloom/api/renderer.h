@@ -5,8 +5,8 @@
 
 #include "rayloom/api/options.h"
 #include "rayloom/api/scene.h"
-#include "rayloom/render/aov.h"
-#include "rayloom/render/camera.h"
+#include "rayloom/film/passes.h"
+#include "rayloom/sensor/camera.h"
 
 namespace rayloom {
 

@@ -7,13 +7,13 @@
 namespace rayloom {
 namespace {
 
-std::vector<Attribute> readAttributes(Inputs& inputs, const MeshAttributes& given, const Mesh& mesh) {
+std::vector<Attribute> readAttributes(Inputs& inputs, const MeshAttributes& given, const MeshTraits& mesh) {
     std::vector<Attribute> attributes;
     const auto add = [&](const std::optional<Array>& array, const char* argumentName, const char* name, uint8_t width) {
         if (!array) return;
         const Argument argument(argumentName, *array);
-        const Shape byPoint{std::ssize(mesh.points), width};
-        const Shape byCorner{mesh.triangleCount(), 3, width};
+        const Shape byPoint{mesh.pointCount, width};
+        const Shape byCorner{mesh.triangleCount, 3, width};
         if (!argument.has(byPoint) && !argument.has(byCorner))
             throw argument.wrongShape(describe(byPoint) + " or " + describe(byCorner));
         attributes.push_back({name, argument.has(byPoint) ? Interpolation::Point : Interpolation::Corner, width,
@@ -34,15 +34,15 @@ std::vector<ObjectId> place(Scene::Parts& parts, MeshId mesh, std::span<const Af
     if (transforms.empty()) return ids;
     ids.reserve(transforms.size());
     geometry.reserveMoreObjects(transforms.size());
-    const BindingId appearance = parts.holdAppearance(options.material, transforms.size());
+    const BindingId binding = parts.holdBinding(options.material, transforms.size());
     try {
         for (const AffineD& transform : transforms) {
             ids.push_back(geometry.addObject(
-                {mesh, transform, appearance, static_cast<uint32_t>(ids.size()), Membership::None, options.mask}));
+                {mesh, transform, binding, static_cast<uint32_t>(ids.size()), Membership::None, options.mask}));
         }
     } catch (...) {
         for (const ObjectId id : ids) geometry.removeObject(id);
-        parts.releaseAppearance(appearance, transforms.size());
+        parts.releaseBinding(binding, transforms.size());
         throw;
     }
     return ids;
@@ -64,14 +64,15 @@ MeshId Scene::addMesh(const Array& points, const Array& triangles, const MeshAtt
         inputs.indices(Argument("triangles", triangles).require({kAnySize, 3}), mesh.points.size(), "points");
     const auto* first = reinterpret_cast<const Triangle*>(corners.data());
     mesh.triangles.assign(first, first + corners.size() / 3);
-    mesh.attributes = readAttributes(inputs, attributes, mesh);
+    mesh.attributes =
+        readAttributes(inputs, attributes, {static_cast<uint32_t>(mesh.points.size()), mesh.triangleCount()});
     return *parts_->meshes.insert(parts_->edit().geometry().addMesh(std::move(mesh))).first;
 }
 
 void Scene::setPoints(MeshId mesh, const Array& points) {
     parts_->requireOwn(mesh);
     Geometry& geometry = parts_->edit().geometry();
-    const Argument argument = Argument("points", points).require({std::ssize(geometry.mesh(mesh).points), 3});
+    const Argument argument = Argument("points", points).require({geometry.traits(mesh).pointCount, 3});
     Inputs inputs(*device_);
     if (points.gpu == kHost) return geometry.setPoints(mesh, inputs.onHost<Vec3>(argument));
     geometry.setPointsOnDevice(mesh, inputs.onDevice<Vec3>(argument));
@@ -81,7 +82,7 @@ void Scene::setAttributes(MeshId mesh, const MeshAttributes& attributes) {
     parts_->requireOwn(mesh);
     Geometry& geometry = parts_->edit().geometry();
     Inputs inputs(*device_);
-    geometry.setAttributes(mesh, readAttributes(inputs, attributes, geometry.mesh(mesh)));
+    geometry.setAttributes(mesh, readAttributes(inputs, attributes, geometry.traits(mesh)));
 }
 
 void Scene::removeMesh(MeshId mesh) {
@@ -112,7 +113,7 @@ void Scene::setTransforms(const Array& objects, const Array& transforms) {
     const Argument argument("transforms", transforms);
     if (argument.leadingOfTransforms() != objects.shape) throw argument.wrongShape(describe({objects.shape[0], 4, 4}));
     const std::span ids(reinterpret_cast<const ObjectId*>(indices.data()), indices.size());
-    for (const ObjectId id : ids) geometry.object(id);
+    for (const ObjectId id : ids) geometry.require(id);
 
     if (transforms.gpu != kHost) return geometry.setTransformsOnDevice(ids, inputs.transformsOnDevice(argument).data());
     const std::vector<AffineD> values = inputs.transformsOnHost(argument);
@@ -121,22 +122,22 @@ void Scene::setTransforms(const Array& objects, const Array& transforms) {
 
 void Scene::setMaterial(ObjectId object, MaterialId material) {
     Object next = parts_->own(object);
-    const BindingId before = std::exchange(next.appearance, parts_->holdAppearance(material));
+    const BindingId before = std::exchange(next.binding, parts_->holdBinding(material));
     parts_->edit().geometry().setObject(object, next);
-    parts_->releaseAppearance(before);
+    parts_->releaseBinding(before);
 }
 
 void Scene::setMask(ObjectId object, uint32_t mask) {
     Geometry& geometry = parts_->edit().geometry();
-    Object next = geometry.currentObject(object);
+    Object next = geometry.object(object);
     next.mask = mask;
     geometry.setObject(object, next);
 }
 
 void Scene::removeObject(ObjectId object) {
-    const BindingId appearance = parts_->own(object).appearance;
+    const BindingId binding = parts_->own(object).binding;
     parts_->edit().geometry().removeObject(object);
-    parts_->releaseAppearance(appearance);
+    parts_->releaseBinding(binding);
 }
 
 void Scene::setBuildOptions(const BuildOptions& options) { parts_->edit().geometry().setBuildOptions(options); }
@@ -147,9 +148,6 @@ void Scene::commit() {
     parts_->edited = false;
 }
 
-Box Scene::bounds() const {
-    parts_->store->geometry().readBack();
-    return parts_->store->geometry().bounds();
-}
+Box Scene::bounds() const { return parts_->store->geometry().bounds(); }
 
 }  // namespace rayloom

@@ -10,7 +10,7 @@
 namespace rayloom {
 
 namespace bvh {
-struct TreesView;
+struct SceneBvhView;
 }
 
 /// Each is given for the points, as (V, n), or for the triangles' corners, as (T, 3, n).
@@ -43,7 +43,7 @@ struct Surface {
 struct ObjectOptions {
     /// With none, it takes the mesh's colours, or else grey.
     MaterialId material = MaterialId::None;
-    /// A query with a mask sees the objects whose own shares a bit with it.
+    /// An object is tested if `ray mask & object mask` is not zero.
     uint32_t mask = kNone;
 };
 
@@ -89,7 +89,7 @@ public:
 
     /// From (V, 3) points and (T, 3) indices, anticlockwise seen from the front.
     MeshId addMesh(const Array& points, const Array& triangles, const MeshAttributes& attributes = {});
-    /// As many points as before. The mesh's tree is refitted, and built anew once that has worn it out.
+    /// As many points as before. The mesh's BLAS is refitted, and built anew once that has worn it out.
     void setPoints(MeshId mesh, const Array& points);
     /// Replaces all that it had.
     void setAttributes(MeshId mesh, const MeshAttributes& attributes);
@@ -136,7 +136,7 @@ public:
     void setWorldEnvironmentStrengths(const Array& strengths);
 
     void setBuildOptions(const BuildOptions& options);
-    /// Uploads what the edits touched, and builds or refits the trees that need it.
+    /// Uploads what the edits touched, and builds or refits each BLAS, and the TLAS, as needed.
     void commit();
 
     // Queries see every triangle, whatever its material. Their results are queued on the scene's device, unless all
@@ -152,7 +152,7 @@ public:
     void occluded(std::span<const Ray> rays, std::span<uint8_t> results, RayOrder order = RayOrder::Scattered) const;
 
     /// For rayloom/trace.h. Valid until the next edit.
-    bvh::TreesView trees() const;
+    bvh::SceneBvhView trees() const;
     /// Of all objects, in the world.
     Box bounds() const;
 

@@ -9,27 +9,27 @@ const SceneStore& Scene::Parts::committed() const {
     return *store;
 }
 
-BindingId Scene::Parts::holdAppearance(MaterialId material, size_t holds) {
+BindingId Scene::Parts::holdBinding(MaterialId material, size_t holds) {
     if (material != MaterialId::None) requireOwn(material);
-    if (!appearanceOf_.contains(material)) {
+    if (!bindingOf_.contains(material)) {
         Material plain;
         plain.setMap(Input::Diffuse, {.attribute = attributeName("displayColor")});
         Materials& all = edit().materials();
         const MaterialId bound = all.add(material == MaterialId::None ? plain : all.material(material));
         const ScopeExit release([&] { all.release(bound); });
-        const BindingId appearance = all.addBinding({.materials = {bound}, .prim = kNone});
-        appearanceOf_[material] = appearance;
-        holds_[appearance] = {material, 0};
+        const BindingId binding = all.addBinding({.materials = {bound}, .prim = kNone});
+        bindingOf_[material] = binding;
+        holds_[binding] = {material, 0};
     }
-    holds_[appearanceOf_[material]].count += holds;
-    return appearanceOf_[material];
+    holds_[bindingOf_[material]].count += holds;
+    return bindingOf_[material];
 }
 
-void Scene::Parts::releaseAppearance(BindingId appearance, size_t holds) {
-    holds_.at(appearance).count -= holds;
-    if (holds_.at(appearance).count > 0) return;
-    appearanceOf_.erase(holds_.extract(appearance).mapped().material);
-    edit().materials().removeBinding(appearance);
+void Scene::Parts::releaseBinding(BindingId binding, size_t holds) {
+    holds_.at(binding).count -= holds;
+    if (holds_.at(binding).count > 0) return;
+    bindingOf_.erase(holds_.extract(binding).mapped().material);
+    edit().materials().removeBinding(binding);
 }
 
 void Scene::Parts::requireOwn(MeshId mesh) const {
@@ -42,8 +42,8 @@ void Scene::Parts::requireOwn(MaterialId material) const {
 }
 
 const Object& Scene::Parts::own(ObjectId object) {
-    const Object& found = store->geometry().currentObject(object);
-    if (!holds_.contains(found.appearance))
+    const Object& found = store->geometry().object(object);
+    if (!holds_.contains(found.binding))
         throw BadArgument("object {} is part of the USD stage: edit its prim", indexOf(object));
     return found;
 }

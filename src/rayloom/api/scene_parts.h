@@ -23,13 +23,16 @@ struct Scene::Parts {
     std::optional<EnvironmentId> environment;
 
     Device& device() const { return store->device(); }
-    SceneStore& edit() { return edited = true, *store; }
+    SceneStore& edit() {
+        edited = true;
+        return *store;
+    }
     /// Throws if there are edits.
     const SceneStore& committed() const;
 
-    // The caller's objects share an appearance for each material.
-    BindingId holdAppearance(MaterialId material, size_t holds = 1);
-    void releaseAppearance(BindingId appearance, size_t holds = 1);
+    // The caller's objects share a binding for each material.
+    BindingId holdBinding(MaterialId material, size_t holds = 1);
+    void releaseBinding(BindingId binding, size_t holds = 1);
 
     void requireOwn(MeshId mesh) const;
     void requireOwn(MaterialId material) const;
@@ -41,7 +44,7 @@ private:
         MaterialId material;
         size_t count;
     };
-    std::map<MaterialId, BindingId> appearanceOf_;
+    std::map<MaterialId, BindingId> bindingOf_;
     std::map<BindingId, Holds> holds_;
 };
 

@@ -3,6 +3,8 @@
 #include "rayloom/api/inputs.h"
 #include "rayloom/api/results.h"
 #include "rayloom/api/scene_parts.h"
+#include "rayloom/bvh/traverse/queries.h"
+#include "rayloom/device/launch.h"
 
 namespace rayloom {
 namespace {
@@ -25,7 +27,7 @@ public:
         const std::optional<Argument> world = rays.world ? std::optional(join("world", *rays.world, {})) : std::nullopt;
 
         batch = bvh::RayBatch(countOf(shape));
-        batch.worlds = store.flat().worlds.trees;
+        batch.worlds = store.flat().worlds.tlases;
         if (world) batch.worldOf = inputs_.indexColumn(*world, shape, batch.worlds.count, "worlds");
         if (!world && batch.worlds.count > 0) throw BadArgument("the scene has worlds, so the rays need a world");
         batch.origins = inputs_.column<Vec3>(origins, shape);
@@ -56,7 +58,7 @@ template <class T> T* firstOf(const Array& array) { return static_cast<T*>(array
 
 }  // namespace
 
-bvh::TreesView Scene::trees() const { return parts_->committed().geometry().trees().view(); }
+bvh::SceneBvhView Scene::trees() const { return parts_->committed().geometry().bvh().view(); }
 
 Hits Scene::intersect(const Rays& rays, HitDetail detail) const {
     const Query query(parts_->committed(), rays);

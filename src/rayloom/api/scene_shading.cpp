@@ -19,7 +19,10 @@ MaterialId Scene::addMaterial(const Surface& surface) {
             return material.inputs.set(input, paint.constant);
         }
         InputMap map{.texture = paint.texture};
-        if (input == Input::Normal) map.scale = {2, 2, 2, 1}, map.bias = {-1, -1, -1, 0};
+        if (input == Input::Normal) {
+            map.scale = {2, 2, 2, 1};
+            map.bias = {-1, -1, -1, 0};
+        }
         const bool hasAlpha = array.shape.size() == 3 && array.shape.back() % 2 == 0;
         if (input == Input::Opacity && hasAlpha) map.channel = Channel::Alpha;
         material.setMap(input, map);

@@ -24,7 +24,7 @@ struct WorldEdit {
     static WorldEdit ofObjects(SceneStore& store, const Array& objects) {
         const Geometry& geometry = store.geometry();
         return {
-            store, {"objects", objects}, geometry.objectIdEnd(), [&](uint32_t id) { geometry.object(ObjectId{id}); }};
+            store, {"objects", objects}, geometry.objectIdEnd(), [&](uint32_t id) { geometry.require(ObjectId{id}); }};
     }
 
     template <class T> Column<T> column(const Argument& values) {
@@ -52,7 +52,7 @@ void Scene::setWorldTransforms(const Array& objects, const Array& transforms) {
     const Argument argument("transforms", transforms);
     argument.requireBroadcastsTo(edit.shape, argument.transformItem());
     Geometry& geometry = parts_->edit().geometry();
-    for (const uint32_t id : edit.ids) geometry.expectUnseenMoves(geometry.object(ObjectId{id}).mesh);
+    for (const uint32_t id : edit.ids) geometry.expectUnseenMoves(geometry.meshOf(ObjectId{id}));
     parts_->edit().worlds().setTransforms(edit.ids, {{edit.inputs.transformsFor(argument, edit.shape)}});
 }
 

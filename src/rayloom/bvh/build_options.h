@@ -6,7 +6,7 @@ namespace rayloom {
 
 enum class BuildPreset : uint8_t {
     FastTrace,
-    /// Shorter keys, a narrower search for neighbours, and a top level over whole objects.
+    /// Shorter keys, a narrower search for neighbours, and a TLAS over whole objects.
     FastBuild,
 };
 

@@ -110,8 +110,8 @@ RAYLOOM_HD Node makeNode(const std::array<Box, kWidth>& boxes, const std::array<
     return node;
 }
 
-/// One of `count` equal slabs of a leaf's box, along its longest side.
-struct alignas(4) Piece {
+/// A split reference (Ernst and Greiner 2007): one of `count` equal slabs of a leaf's box, along its longest side.
+struct alignas(4) SplitRef {
     uint16_t index;
     /// 0 for a leaf that is not cut.
     uint16_t count;
@@ -127,9 +127,9 @@ struct alignas(8) NodeLink {
 /// What a build leaves on the device about one tree. Its root is its first node.
 struct TreeSummary {
     Range nodes;
-    /// The items that it was built from, counted from the start of their batch.
-    Range items;
-    /// The area of all nodes over that of the root: how many of them a ray through it meets.
+    /// The references that it was built from, counted from the start of their batch.
+    Range primRefs;
+    /// The SAH cost: the area of all nodes over that of the root, which is how many of them a ray through it meets.
     float builtCost;
     /// The same after the last refit.
     float cost;

@@ -102,7 +102,7 @@ void render(const job::RenderRequest& request, const std::filesystem::path& stat
         reportWarnings(stage, request.scene);
         last = {{"width", picture.width},     {"height", picture.height},
                 {"spp", picture.samples},     {"frames", frames.size()},
-                {"rays", picture.tally.rays}, {"spoiled_samples", picture.tally.spoiledSamples}};
+                {"rays", picture.stats.rays}, {"spoiled_samples", picture.stats.spoiledSamples}};
         if (picture.noise) last["noise"] = *picture.noise;
 
         const bool isCut = interrupted != 0;
@@ -123,12 +123,12 @@ void render(const job::RenderRequest& request, const std::filesystem::path& stat
     if (statsFile.empty()) leave();
 
     nlohmann::ordered_json stats = describe(stage.scene());
-    const bvh::BuildCounts& builds = stage.scene().geometry().trees().counts();
+    const bvh::BuildCounts& builds = stage.scene().geometry().bvh().counts();
     stats["picture"] = last;
-    stats["builds"] = {{"blas_builds", builds.meshBuilds},
-                       {"blas_refits", builds.meshRefits},
-                       {"tlas_builds", builds.topBuilds},
-                       {"tlas_refits", builds.topRefits}};
+    stats["builds"] = {{"blas_builds", builds.blasBuilds},
+                       {"blas_refits", builds.blasRefits},
+                       {"tlas_builds", builds.tlasBuilds},
+                       {"tlas_refits", builds.tlasRefits}};
     stats["stages_ms"] = stage.timings();
     stats["stages_ms"]["write"] = writing;
     stats["total_ms"] = total.lap();

@@ -12,15 +12,10 @@
 #include <vector>
 
 #include "rayloom/device/device_info.h"
+#include "rayloom/device/sort_arrays.h"
 #include "rayloom/util/error.h"
 
 namespace rayloom {
-
-/// Keys and their values, in device memory.
-struct SortArrays {
-    uint64_t* keys;
-    uint32_t* values;
-};
 
 /// One processor with its memory and a queue of work that runs in order. Use it from one thread at a time.
 class Device {

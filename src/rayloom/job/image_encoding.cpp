@@ -77,7 +77,7 @@ std::string encodeExr(const usd::Image& picture, const std::string& colorSpace,
         const Imf::PixelType type = holdsIds(aov) ? Imf::UINT : Imf::FLOAT;
         const size_t stride = size_t{4} * channelCount(aov);
         for (size_t channel = 0; channel < channelCount(aov); ++channel) {
-            const char* name = std::ranges::find(kAovNames, aov, &AovNames::aov)->channels[channel];
+            const char* name = passOf(aov).exrChannels[channel];
             header.channels().insert(name, Imf::Channel(type));
             frame.insert(name, Imf::Slice::Make(type, bytes.data() + 4 * channel, header.dataWindow(), stride,
                                                 stride * picture.width));

@@ -109,13 +109,13 @@ void assign(const Option& option, std::optional<FrameRange>& frames, const Optio
 }
 
 void assign(const Option& option, std::vector<Aov>& aovs, const OptionValue& value) {
-    std::vector<const char*> flags;
-    flags.reserve(kAovNames.size());
-    for (const AovNames& names : kAovNames) flags.push_back(names.flag);
+    const auto passes = passNames(&Pass::fileName);
+    std::vector<const char*> flags(passes.size());
+    std::ranges::transform(passes, flags.begin(), [](const auto& pass) { return pass.first; });
     const Option oneOutput{.name = option.name, .initial = "", .choices = flags};
     const auto add = [&](const OptionValue& flag) {
         const std::string known = std::get<std::string>(oneOutput.checked(flag, "one of " + option.flag()));
-        aovs.push_back(std::ranges::find(kAovNames, known, &AovNames::flag)->aov);
+        aovs.push_back(passes[std::ranges::find(flags, known) - flags.begin()].second);
     };
     const auto* list = std::get_if<std::vector<std::string>>(&value);
     if (list == nullptr) return add(value);

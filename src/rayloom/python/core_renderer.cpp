@@ -4,23 +4,6 @@
 namespace rayloom::python {
 namespace {
 
-struct Output {
-    const char* name;
-    Aov aov;
-    const char* doc;
-};
-
-constexpr std::array kOutputs{
-    Output{"color", Aov::Color, "RGB, and the share of the pixel that objects cover: linear floats, or sRGB bytes."},
-    Output{"depth", Aov::Depth, "Along the view axis or, for a fisheye, the ray. Infinite where nothing is hit."},
-    Output{"normal", Aov::Normal, "The shading normal of the front face, in the world."},
-    Output{"albedo", Aov::Albedo, "The material's colour."},
-    Output{"motion", Aov::Motion, "Pixels to the right and down since the renderer's last frame."},
-    Output{"object", Aov::Object, "The object's id, or -1."},
-    Output{"material", Aov::Material, "The material's id, or -1."},
-    Output{"instance", Aov::Instance, "The object's place among its prim's instances or in `add_objects`, or -1."},
-    Output{"face", Aov::Face, "The index of the triangle or the USD polygon, or -1."}};
-
 struct PythonFrame {
     std::map<Aov, Result> pictures;
 };
@@ -74,8 +57,8 @@ private:
 };
 
 std::vector<Aov> outputsNamed(const std::vector<std::string>& names, const std::string& colorType) {
-    std::map<std::string, Aov> choices;
-    for (const Output& output : kOutputs) choices[output.name] = output.aov;
+    const auto passes = passNames(&Pass::libraryName);
+    std::map<std::string, Aov> choices(passes.begin(), passes.end());
     choices["color"] = choose<Aov>("color_type", colorType, {{"float32", Aov::Color}, {"uint8", Aov::ColorBytes}});
     std::vector<Aov> outputs;
     outputs.reserve(names.size());
@@ -119,14 +102,14 @@ void bindRenderer(nb::module_& module) {
                                   R"(What `Renderer.render` gives: (..., H, W, C) arrays, with the top row first.
 
 All but colour come from the centre of each pixel, and are never averaged.)");
-    for (const Output& output : kOutputs) {
+    for (const auto& [name, aov] : passNames(&Pass::libraryName)) {
         frame.def_prop_ro(
-            output.name,
-            [&output](PythonFrame& self) {
-                if (self.pictures.contains(output.aov)) return self.pictures[output.aov].get();
-                throw nb::attribute_error(format("'{}' is not among the renderer's outputs", output.name).c_str());
+            name,
+            [&pass = passOf(aov)](PythonFrame& self) {
+                if (self.pictures.contains(pass.aov)) return self.pictures[pass.aov].get();
+                throw nb::attribute_error(format("'{}' is not among the renderer's outputs", pass.libraryName).c_str());
             },
-            output.doc);
+            passOf(aov).help);
     }
 
     const RenderOptions defaults;

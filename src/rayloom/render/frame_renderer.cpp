@@ -1,22 +1,39 @@
 #include "rayloom/render/frame_renderer.h"
 
 #include "rayloom/device/launch.h"
-#include "rayloom/render/film.h"
-#include "rayloom/render/first_hits.h"
-#include "rayloom/render/wavefront.h"
-#include "rayloom/scene/world/world_scene.h"
+#include "rayloom/render/path/path_integrator.h"
+#include "rayloom/render/preview/preview_integrator.h"
+#include "rayloom/render/raster/first_hits.h"
+#include "rayloom/render/restir/restir_integrator.h"
+#include "rayloom/shading/albedo_kernels.h"
 #include "rayloom/util/stopwatch.h"
 
 namespace rayloom {
+namespace {
+
+/// With no bounce, there is no direct light to resample.
+RenderMode integratorFor(const RenderSettings& settings) {
+    return settings.mode == RenderMode::Restir && settings.bounces == 0 ? RenderMode::Path : settings.mode;
+}
+
+std::unique_ptr<Integrator> makeIntegrator(RenderMode mode) {
+    switch (mode) {
+    case RenderMode::Path: break;
+    case RenderMode::Restir: return std::make_unique<RestirIntegrator>(PathIntegrator::traceIndirect);
+    case RenderMode::Preview: return std::make_unique<PreviewIntegrator>();
+    }
+    return std::make_unique<PathIntegrator>();
+}
+
+}  // namespace
 
 FrameRenderer::FrameRenderer(const SceneStore& scene)
-    : scene_(&scene),
-      device_(&scene.device()),
-      albedoTable_(*device_, size_t{AlbedoTable::kSize} * AlbedoTable::kStride),
-      tally_(Buffer<RenderStats>::filled(*device_, 1, 0)),
-      preview_(scene) {
-    launch(*device_, "render/tables", square(AlbedoTable::kSize), IntegrateAlbedo{{albedoTable_.data()}});
-    launch(*device_, "render/tables", AlbedoTable::kSize, AverageAlbedo{{albedoTable_.data()}});
+    : albedoTable_(scene.device(), size_t{AlbedoTable::kSize} * AlbedoTable::kStride),
+      frame_{.scene = &scene, .albedo = {albedoTable_.data()}},
+      integrator_(makeIntegrator(integratorFor(frame_.settings))),
+      film_(scene.device()) {
+    launch(scene.device(), "render/tables", square(AlbedoTable::kSize), IntegrateAlbedo{frame_.albedo});
+    launch(scene.device(), "render/tables", AlbedoTable::kSize, AverageAlbedo{frame_.albedo});
 }
 
 void FrameRenderer::setView(Camera camera, const RenderSettings& settings, const ViewBatch& batch) {
@@ -26,146 +43,95 @@ void FrameRenderer::setView(Camera camera, const RenderSettings& settings, const
     const bool single = batch == ViewBatch{};
     if (!single && settings.mode == RenderMode::Restir)
         throw BadArgument("the mode 'restir' takes one camera, and no worlds");
-    if (single && views_.batch == batch && camera == camera_ && settings == settings_) return;
-    const uint32_t count = settings.width * settings.height;
-    const bool resamples = settings.mode == RenderMode::Restir && settings.bounces > 0;
-    const bool keepsHistory = resamples && restir_ && settings.width == settings_.width && count == pixelCount();
-    auto fresh = resamples && !keepsHistory ? std::make_unique<Restir>(*scene_, count) : nullptr;
-    if (!keepsHistory) restir_ = std::move(fresh);
-    views_ = {camera, settings.width, settings.height, batch};
+    if (single && frame_.views.batch == batch && camera == camera_ && settings == frame_.settings) return;
+    if (integratorFor(settings) != integratorFor(frame_.settings))
+        integrator_ = makeIntegrator(integratorFor(settings));
+    frame_.views = {camera, settings.width, settings.height, batch};
+    frame_.settings = settings;
     camera_ = camera;
-    settings_ = settings;
     restart();
 }
 
 void FrameRenderer::endFrame() {
-    previousPositions_ = scene_->geometry().copyPositions();
-    previousCamera_ = views_.camera;
+    film_.setPreviousFrame(frame_.views.camera, frame_.scene->geometry().copyPositions());
 }
 
 void FrameRenderer::restart() {
-    sceneVersion_ = scene_->version();
-    views_.camera.setPose(camera_.pose().relativeTo(scene_->geometry().origin()));
-    samples_ = nextPixel_ = 0;
+    sceneVersion_ = frame_.scene->version();
+    frame_.views.camera.setPose(camera_.pose().relativeTo(frame_.scene->geometry().origin()));
     seconds_ = 0;
-    noise_ = {};
-    pixels_ = {};
-    tally_.fill(0);
-    centerHits_ = {};
+    film_.clear(pixelCount());
 }
 
 void FrameRenderer::restartIfStale() {
     if (pixelCount() == 0) throw Error("the renderer has no view yet");
-    if (scene_->version() == 0) throw Error("the scene has not been committed yet");
-    if (sceneVersion_ != scene_->version()) restart();
-}
-
-uint32_t FrameRenderer::waveCapacity() const {
-    // A path takes 220 bytes, and twice that in ReSTIR, which finds a pixel's neighbours only within its wave. A GPU
-    // needs millions to hide the ends of its launches.
-    if (!device_->isCuda()) return restir_ ? 1U << 21 : cpu::coreCount() << 15;
-    return static_cast<uint32_t>(min<size_t>(size_t{1} << 24, device_->info().memoryBytes / 4096));
-}
-
-void FrameRenderer::addSamples(uint32_t count) {
-    restartIfStale();
-    for (const uint32_t end = samples_ + count; !isPreview() && samples_ < end;) addWave(end - samples_);
+    if (frame_.scene->version() == 0) throw Error("the scene has not been committed yet");
+    if (isStale()) restart();
 }
 
 void FrameRenderer::addWave(uint32_t mostSamples) {
-    restartIfStale();
-    if (pixels_.size() == 0) pixels_ = Buffer<PixelSum>::filled(*device_, pixelCount(), 0);
-    // Each world has its own lights to sample, so a wave stays within one.
-    const uint32_t* const worlds = views_.batch.worlds;
-    const uint32_t reach = worlds != nullptr ? views_.pixelsEach() : pixelCount();
-    const Wave wave{nextPixel_, min(waveCapacity(), reach - nextPixel_ % reach), settings_.firstSample + samples_,
-                    restir_ ? 1 : clamp(waveCapacity() / reach, 1U, mostSamples)};
-    std::optional<WorldScene> world;
-    if (worlds != nullptr) world.emplace(*scene_, download(*device_, worlds + nextPixel_ / reach, 1).front());
-    // A wave that throws may have added to some pixels only, so that the picture has to start over.
-    sceneVersion_ = 0;
-    traceWave(*device_,
-              {world ? world->flat() : scene_->flat(),
-               {albedoTable_.data()},
-               views_.camera,
-               settings_,
-               wave,
-               views_.batch.poses},
-              restir_.get(), pixels_.data(), tally_.data());
-    sceneVersion_ = scene_->version();
+    integrator_->addWave(frame_, film_, mostSamples);
     ++waves_;
-    nextPixel_ = (nextPixel_ + wave.pixelCount) % pixelCount();
-    if (nextPixel_ != 0) return;
-    samples_ += wave.sampleCount;
-    if (restir_) restir_->endPass(views_.camera);
+}
+
+void FrameRenderer::renderTo(uint32_t samples, const std::function<void()>& beforeWave) {
+    restartIfStale();
+    while (!fixedSampleCount() && film_.sampleCount() < samples) {
+        if (beforeWave) beforeWave();
+        addWave(samples - film_.sampleCount());
+    }
 }
 
 void FrameRenderer::advance(const StopRule& rule) {
     restartIfStale();
     Stopwatch watch;
+    const uint32_t samples = film_.sampleCount();
+    const uint32_t nextLook = film_.noise().nextLook();
     // Waves grow with the picture, so that the first ones, which an edit is likeliest to cut short, are brief.
-    double most = samples_ == 0 ? 1 : max(samples_, waveCapacity() / 4 / pixelCount());
-    most = min(most, std::ceil(samplesNeeded(rule)) - samples_);
-    if (rule.seconds > 0 && seconds_ > 0) most = min(most, (rule.seconds / seconds_ - 1) * samples_);
-    if (rule.noise > 0) most = min<double>(most, noise_.nextLook() - min(samples_, noise_.nextLook()));
+    double most = samples == 0 ? 1 : max(samples, integrator_->waveCapacity(frame_.device()) / 4 / pixelCount());
+    most = min(most, std::ceil(samplesNeeded(rule)) - samples);
+    if (rule.seconds > 0 && seconds_ > 0) most = min(most, (rule.seconds / seconds_ - 1) * samples);
+    if (rule.noise > 0) most = min<double>(most, nextLook - min(samples, nextLook));
     addWave(static_cast<uint32_t>(max(1.0, most)));
-    if (rule.noise > 0 && nextPixel_ == 0 && samples_ >= noise_.nextLook())
-        noise_.look(read<Vec4>(Aov::Color), samples_);
-    device_->synchronize();
+    if (rule.noise > 0 && film_.isEven() && film_.sampleCount() >= nextLook)
+        film_.noise().look(read<Vec4>(Aov::Color), film_.sampleCount());
+    frame_.device().synchronize();
     seconds_ += watch.lap() / 1000;
 }
 
 double FrameRenderer::samplesNeeded(const StopRule& rule) const {
-    if (rule.noise <= 0 || !noise_.perSample()) return rule.samples;
-    return min<double>(rule.samples, square(*noise_.perSample() / rule.noise));
+    const std::optional<double> perSample = film_.noise().perSample();
+    if (rule.noise <= 0 || !perSample) return rule.samples;
+    return min<double>(rule.samples, square(*perSample / rule.noise));
 }
 
-uint32_t FrameRenderer::sampleCount() const {
-    if (isPreview()) return square(settings_.supersampling);
-    return sceneVersion_ == scene_->version() ? samples_ : 0;
+std::optional<uint32_t> FrameRenderer::fixedSampleCount() const {
+    return integrator_->fixedSampleCount(frame_.settings);
 }
+
+uint32_t FrameRenderer::sampleCount() const { return fixedSampleCount().value_or(isStale() ? 0 : film_.sampleCount()); }
 
 double FrameRenderer::progress(const StopRule& rule) const {
-    if (isPreview()) return 1;
+    if (fixedSampleCount()) return 1;
     if (sampleCount() == 0) return 0;
-    return min(1.0, max(samples_ / samplesNeeded(rule), rule.seconds > 0 ? seconds_ / rule.seconds : 0));
+    return min(1.0, max(sampleCount() / samplesNeeded(rule), rule.seconds > 0 ? seconds_ / rule.seconds : 0));
 }
 
 std::optional<double> FrameRenderer::noise() const {
-    if (sampleCount() == 0 || !noise_.perSample()) return {};
-    return *noise_.perSample() / std::sqrt(samples_);
-}
-
-const Hit* FrameRenderer::centerHits() {
-    if (centerHits_.size() == 0) {
-        Buffer<Hit> hits(*device_, pixelCount());
-        findFirstHits(*scene_, views_, pixelCenter(), isPreview() ? settings_.firstHit : FirstHit::Rays, hits.data());
-        centerHits_ = std::move(hits);
-    }
-    return centerHits_.data();
+    if (sampleCount() == 0 || !film_.noise().perSample()) return {};
+    return *film_.noise().perSample() / std::sqrt(sampleCount());
 }
 
 void FrameRenderer::resolve(Aov aov, uint32_t* words) {
     restartIfStale();
-    if (aov == Aov::Motion && views_.batch != ViewBatch{})
+    if (aov == Aov::Motion && frame_.views.batch != ViewBatch{})
         throw BadArgument("the output 'motion' takes one camera, and no worlds");
-    if (!holdsColor(aov)) {
-        launch(*device_, "render/outputs", pixelCount(),
-               ResolveFeature{scene_->flat(), views_, centerHits(), previousPositions_.view(),
-                              previousCamera_.value_or(views_.camera), aov, words});
-    } else if (isPreview()) {
-        preview_.shade(views_, settings_, {albedoTable_.data()}, settings_.supersampling == 1 ? centerHits() : nullptr,
-                       {aov, words});
-    } else if (pixels_.size() == 0) {
-        device_->fill(words, 0, size_t{pixelCount()} * channelCount(aov) * sizeof(uint32_t));
-    } else {
-        launch(*device_, "render/outputs", pixelCount(),
-               ResolveColor{pixels_.data(), views_.camera.exposure, {aov, words}});
-    }
+    if (holdsColor(aov)) return integrator_->writeColor(frame_, film_, {aov, words});
+    film_.resolveFeature(aov, frame_.scene->flat(), frame_.views, centerHits(frame_, film_), words);
 }
 
 std::span<const std::byte> FrameRenderer::readBytes(Aov aov) {
-    Device& device = *device_;
+    Device& device = frame_.device();
     const Buffer<uint32_t> words(device, size_t{pixelCount()} * channelCount(aov));
     resolve(aov, words.data());
     if (words.bytes() > lastRead_.size()) lastRead_ = HostBytes(words.bytes());

@@ -1,19 +1,11 @@
 #pragma once
 
-#include <optional>
-
-#include "rayloom/render/aov.h"
-#include "rayloom/render/noise_estimate.h"
-#include "rayloom/render/pixel_sum.h"
-#include "rayloom/render/preview.h"
-#include "rayloom/render/restir.h"
-#include "rayloom/render/settings.h"
+#include "rayloom/render/integrator.h"
 
 namespace rayloom {
 
-/// Makes pictures of a committed scene, which must outlive it. It accumulates samples, and starts over by itself when
-/// the scene, the camera or the settings have changed. A preview has all its samples at once, and is shaded when it is
-/// read.
+/// Makes pictures of a committed scene, which must outlive it, by driving the integrator of its mode over a film. It
+/// starts over by itself when the scene, the camera or the settings have changed.
 class FrameRenderer {
 public:
     explicit FrameRenderer(const SceneStore& scene);
@@ -24,10 +16,8 @@ public:
     /// Makes the view and the scene, as last committed, those that `Aov::Motion` is measured from.
     void endFrame();
 
-    /// Queues more samples for each pixel. How they are split over calls does not change the picture.
-    void addSamples(uint32_t count);
-    /// Queues one wave: a share of at most this many more samples.
-    void addWave(uint32_t mostSamples);
+    /// Queues waves until each pixel has this many samples. How they are split over calls does not change the picture.
+    void renderTo(uint32_t samples, const std::function<void()>& beforeWave = {});
     /// Takes one short step towards the rule, and waits for it. On the CPU that covers only part of a large picture.
     void advance(const StopRule& rule);
     /// From 0 to 1, at which rendering is done.
@@ -40,9 +30,9 @@ public:
     /// See `NoiseEstimate`. It is kept only by steps towards a rule that has a limit on noise.
     std::optional<double> noise() const;
     /// Since it last started over.
-    RenderStats tally() const { return tally_.download().front(); }
-    /// Null in any other mode.
-    const Restir* restir() const { return restir_.get(); }
+    RenderStats stats() const { return film_.stats(); }
+    /// Of the view that is set.
+    const Integrator& integrator() const { return *integrator_; }
 
     /// Queues the writing of an output to device memory: view by view and row by row from the top, with
     /// `channelCount(aov)` words a pixel.
@@ -56,38 +46,24 @@ public:
     }
 
 private:
-    uint32_t pixelCount() const { return views_.pixelCount(); }
-    bool isPreview() const { return settings_.mode == RenderMode::Preview; }
-    const Hit* centerHits();
-    uint32_t waveCapacity() const;
+    uint32_t pixelCount() const { return frame_.views.pixelCount(); }
+    std::optional<uint32_t> fixedSampleCount() const;
+    bool isStale() const { return sceneVersion_ != frame_.scene->version() || film_.hasUnfinishedWave(); }
     void restartIfStale();
     void restart();
+    void addWave(uint32_t mostSamples);
     double samplesNeeded(const StopRule& rule) const;
 
-    const SceneStore* scene_;
-    Device* device_;
-    /// In the world. The views and the previous camera are relative to the geometry's origin.
+    Buffer<Vec2> albedoTable_;
+    RenderFrame frame_;
+    /// In the world, where the frame's is relative to the geometry's origin.
     Camera camera_;
-    Views views_;
-    std::optional<Camera> previousCamera_;
-    Positions previousPositions_;
-    RenderSettings settings_;
+    std::unique_ptr<Integrator> integrator_;
+    Film film_;
     uint64_t sceneVersion_ = 0;
     uint64_t waves_ = 0;
-    uint32_t samples_ = 0;
-    /// The pixels before this have one sample more.
-    uint32_t nextPixel_ = 0;
-    Buffer<Vec2> albedoTable_;
-    /// Empty until there are samples.
-    Buffer<PixelSum> pixels_;
-    Buffer<RenderStats> tally_;
-    std::unique_ptr<Restir> restir_;
-    Preview preview_;
     /// Spent in `advance`.
     double seconds_ = 0;
-    NoiseEstimate noise_;
-    /// Empty until an output needs them.
-    Buffer<Hit> centerHits_;
     HostBytes lastRead_;
 };
 

@@ -1,17 +1,9 @@
 #include "rayloom/render/settings.h"
 
-#include "rayloom/render/views.h"
-#include "rayloom/util/choose.h"
+#include "rayloom/sensor/views.h"
+#include "rayloom/util/error.h"
 
 namespace rayloom {
-
-const std::map<std::string, RenderMode>& modeNames() {
-    static const std::map<std::string, RenderMode> names{
-        {"path", RenderMode::Path}, {"restir", RenderMode::Restir}, {"preview", RenderMode::Preview}};
-    return names;
-}
-
-RenderMode modeNamed(const std::string& name) { return choose("the mode", name, modeNames()); }
 
 void RenderSettings::validate(size_t views) const {
     if (min(width, height) < 1 || max(width, height) > kMostPixelsASide || uint64_t{width} * height > kMostPixels) {

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <map>
-#include <string>
-
 #include "rayloom/math/scalar.h"
+#include "rayloom/shading/light_picking.h"
 
 namespace rayloom {
 
@@ -14,13 +12,6 @@ enum class RenderMode : uint8_t {
     /// One noise-free pass: direct light with shadows, light from the surroundings, and one reflection.
     Preview,
 };
-
-const std::map<std::string, RenderMode>& modeNames();
-/// Throws if there is no such mode.
-RenderMode modeNamed(const std::string& name);
-
-/// Among the lights that have a place. `Uniform` is the baseline that the tree is measured against.
-enum class LightPicking : uint8_t { Tree, Uniform };
 
 /// How a preview finds what its pixels see. Only the rays take distortion and clipping planes.
 enum class FirstHit : uint8_t { Fastest, Raster, Rays };

@@ -7,6 +7,7 @@ namespace rayloom {
 
 enum class MeshId : uint32_t { None = kNone };
 enum class MaterialId : uint32_t { None = kNone };
+enum class BindingId : uint32_t { None = kNone };
 enum class TextureId : uint32_t { None = kNone };
 enum class LightId : uint32_t {};
 enum class EnvironmentId : uint32_t {};

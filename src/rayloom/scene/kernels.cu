@@ -1,13 +1,15 @@
 #include "rayloom/device/cuda_launch.cuh"
 #include "rayloom/scene/geometry/move_objects.h"
-#include "rayloom/scene/light/glowing_triangles.h"
-#include "rayloom/scene/world/world_scene.h"
+#include "rayloom/scene/light/bound_lights.h"
+#include "rayloom/scene/light/gather_emitters.h"
+#include "rayloom/scene/light/weigh_cells.h"
+#include "rayloom/scene/world/world_kernels.h"
 
 namespace rayloom {
 
 CUDA_KERNEL(HalveTexture);
 CUDA_KERNEL(WeighCells);
-CUDA_GROUP_KERNEL(GatherEmitters<GlowingTriangle>);
+CUDA_GROUP_KERNEL(GatherEmitters<EmissiveTriangle>);
 CUDA_GROUP_KERNEL(GatherEmitters<EmissiveSphere>);
 CUDA_KERNEL(BoundLights);
 CUDA_KERNEL(MoveObjects);

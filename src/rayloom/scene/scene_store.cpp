@@ -21,16 +21,16 @@ void SceneStore::commit() {
     pending_.add(materials_.commit());
     pending_.add(geometry_.commit(pending_.transmitters));
     pending_.any |= worlds_.commit(geometry_, lights_.idEnd(), pending_.any);
-    if (lights_.commit(flat(), geometry_, materials_, pending_.emitters) || pending_.any) ++version_;
+    if (lights_.commit(flat(), geometry_, pending_.emitters) || pending_.any) ++version_;
     pending_ = {};
 }
 
 FlatScene SceneStore::flat() const {
-    return {.trees = geometry_.trees().view(),
+    return {.bvh = geometry_.bvh().view(),
             .geometry = geometry_.view(),
             .attributes = attributes_.records(),
             .attributeValues = attributes_.values(),
-            .appearances = materials_.appearanceData(),
+            .bindings = materials_.bindingData(),
             .materialIds = materials_.materialIdData(),
             .materials = materials_.materialData(),
             .textures = textures_.data(),
@@ -38,13 +38,13 @@ FlatScene SceneStore::flat() const {
             .linkRuns = links_.data(),
             .filtersHits = materials_.anyCutsOut(),
             .filtersShadows = materials_.anyCutsOut() || materials_.anyTransmits() || lights_.hasShadowLinks(),
-            .variesOpacity = materials_.anyCutsOut() || materials_.anyNeverSolid(),
+            .variesOpacity = materials_.anyCutsOut() || materials_.anyVariesOpacity(),
             .worlds = worlds_.view()};
 }
 
 std::map<std::string, size_t> SceneStore::memory() const {
     return {{"geometry", geometry_.bytes() + attributes_.bytes() + worlds_.bytes()},
-            {"trees", geometry_.trees().bytes()},
+            {"trees", geometry_.bvh().bytes()},
             {"textures", textures_.bytes()},
             {"materials", materials_.bytes()},
             {"lights", lights_.bytes()}};

@@ -1,47 +1,12 @@
 #pragma once
 
+#include "rayloom/scene/flat_scene.h"
 #include "rayloom/scene/geometry/geometry.h"
 #include "rayloom/scene/light/lights.h"
+#include "rayloom/scene/light/link_table.h"
 #include "rayloom/scene/world/worlds.h"
 
 namespace rayloom {
-
-/// The whole scene on the device. A kernel goes from a ray to an object, its mesh, a triangle and its
-/// material by indices alone. Valid until the scene's next edit.
-struct FlatScene {
-    bvh::TreesView trees;
-    GeometryView geometry;
-    const AttributeRecord* attributes;
-    const float* attributeValues;
-    const BindingRecord* appearances;
-    const MaterialId* materialIds;
-    const Material* materials;
-    const TextureRecord* textures;
-    LightsView lights;
-    const LinkGroup* linkRuns;
-    /// Whether any ray may pass through some triangles: for cut-outs.
-    bool filtersHits;
-    /// Whether a shadow ray may: for those, for sheets that let light through, or for shadow links.
-    bool filtersShadows;
-    /// Whether any opacity varies over a surface, or may.
-    bool variesOpacity;
-    WorldsView worlds;
-    /// By object: `WorldObject::color`. Null outside a world.
-    Strided<const Vec3> colors;
-
-    /// But for its lights, which `WorldScene` adds. With no worlds, this scene.
-    RAYLOOM_HD FlatScene inWorld(uint32_t world) const {
-        return worlds.trees.count == 0 ? *this : inWorld(world, worlds.trees.summaries[world]);
-    }
-
-    RAYLOOM_HD FlatScene inWorld(uint32_t world, const bvh::TreeSummary& summary) const {
-        FlatScene result = *this;
-        result.trees = worlds.trees.in(trees, world, summary);
-        result.geometry.objects = {worlds.records + world * worlds.trees.instancesEach, worlds.trees.instancesEach};
-        result.colors = {&worlds.objects[world].color, static_cast<int64_t>(worlds.trees.count * sizeof(WorldObject))};
-        return result;
-    }
-};
 
 /// An editable scene on one device. Edit its parts, then `commit`. An edit that throws changes nothing.
 class SceneStore {
@@ -64,7 +29,7 @@ public:
     const Geometry& geometry() const { return geometry_; }
     const Lights& lights() const { return lights_; }
 
-    /// Uploads what the edits touched, and builds or refits the trees that need it.
+    /// Uploads what the edits touched, and builds or refits each BLAS, and the TLAS, as needed.
     void commit();
     /// Goes up with each commit that changes anything.
     uint64_t version() const { return version_; }

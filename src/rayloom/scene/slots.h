@@ -44,8 +44,14 @@ public:
         if (!contains(id)) throw BadArgument("the scene has no {} with id {}", what_, indexOf(id));
     }
 
-    const Value& operator[](Id id) const { return require(id), values_[indexOf(id)]; }
-    Value& operator[](Id id) { return require(id), values_[indexOf(id)]; }
+    const Value& operator[](Id id) const {
+        require(id);
+        return values_[indexOf(id)];
+    }
+    Value& operator[](Id id) {
+        require(id);
+        return values_[indexOf(id)];
+    }
 
     /// Calls `visit(id, value)` in order of id.
     template <class Visit> void forEach(const Visit& visit) const {
@@ -83,7 +89,10 @@ public:
         return ids_[key] = id;
     }
 
-    Id hold(Id id) { return ++entries_[id].holds, id; }
+    Id hold(Id id) {
+        ++entries_[id].holds;
+        return id;
+    }
 
     /// Returns whether that was the last hold.
     bool release(Id id) {

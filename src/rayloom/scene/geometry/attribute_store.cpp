@@ -16,7 +16,7 @@ AttributeStore::Handle AttributeStore::add(std::span<const Attribute> attributes
     for (const Attribute& attribute : attributes) {
         own = {own.end(), static_cast<uint32_t>(attribute.values.size())};
         values_.upload(attribute.values, own.first);
-        records.push_back({attributeName(attribute.name), own, attribute.rate, attribute.components});
+        records.push_back({attributeName(attribute.name), own, attribute.interpolation, attribute.components});
     }
     return {records_.add(records), values};
 }

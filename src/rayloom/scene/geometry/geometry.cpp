@@ -1,257 +1,222 @@
 #include "rayloom/scene/geometry/geometry.h"
 
-#include <utility>
+#include "rayloom/device/launch.h"
+#include "rayloom/device/parallel.h"
+#include "rayloom/scene/geometry/move_objects.h"
+#include "rayloom/scene/geometry/precision.h"
 
 namespace rayloom {
 
 Geometry::Geometry(Device& device, Materials& materials, AttributeStore& attributes)
     : device_(&device),
-      materials_(&materials),
-      attributes_(&attributes),
-      points_(device, "points"),
-      triangles_(device, "triangles"),
-      sources_(device, "triangles"),
-      meshRecords_(device),
-      triangleCounts_(device),
-      objectRecords_(device),
-      bakedTransforms_(device),
-      trees_(device) {}
+      meshes_(device, attributes),
+      objects_(device, materials),
+      bvh_(device),
+      baking_(device, meshes_, objects_, bvh_),
+      records_(device) {}
 
 MeshId Geometry::addMesh(Mesh mesh) {
-    const MeshId id = meshes_.add({});
+    const MeshId id = meshes_.add(std::move(mesh));
     try {
-        setMesh(id, std::move(mesh));
+        baking_.restart(id);
     } catch (...) {
         meshes_.remove(id);
         throw;
     }
+    changes_.any = true;
     return id;
 }
 
 void Geometry::setMesh(MeshId id, Mesh mesh) {
-    MeshEntry& entry = meshes_[id];
-    mesh.validate();
-    readBackTransforms();
-    MeshEntry fresh{.bounds = mesh.bounds(), .movesUnseen = entry.movesUnseen};
-    try {
-        fresh.points = points_.allocate(mesh.points.size());
-        uploadPoints(fresh, mesh.points);
-        fresh.triangles = triangles_.add(mesh.triangles);
-        fresh.sources = sources_.add(mesh.sources);
-        fresh.attributes = attributes_->add(std::exchange(mesh.attributes, {}));
-    } catch (...) {
-        releaseArrays(fresh);
-        throw;
-    }
-    meshRecords_.edit(indexOf(id)) = {.firstPoint = fresh.points.first,
-                                      .firstTriangle = mesh.indexed ? fresh.triangles.first : kNone,
-                                      .firstSource = mesh.sources.empty() ? kNone : fresh.sources.first,
-                                      .outerRadius = mesh.isSphere ? mesh.outerRadius() : 0,
-                                      .attributes = fresh.attributes.records,
-                                      .version = ++lastVersion_};
-    triangleCounts_.edit(indexOf(id)) = mesh.triangleCount();
-    bakedTransforms_.edit(indexOf(id)) = fresh.baked;
-    fresh.mesh = std::move(mesh);
-    fresh.users = std::move(entry.users);
-    releaseArrays(entry);
-    entry = std::move(fresh);
-
-    trees_.buildMesh(indexOf(id));
-    newMeshes_.push_back(id);
-    touchUsers(entry);
+    meshes_.set(id, std::move(mesh));
+    baking_.restart(id);
     changes_.any = true;
 }
 
 void Geometry::setPoints(MeshId id, std::vector<Vec3> points) {
-    MeshEntry& entry = meshes_[id];
-    notePoints(id, points.size());
-    entry.mesh.points = std::move(points);
-    entry.bounds = entry.mesh.bounds();
-    uploadPoints(entry, entry.mesh.points);
-    if (reach_) deformed_.push_back(id);
-    entry.pointsOnDevice = false;
+    noteMovedPoints(id, points.size());
+    if (meshes_.setPoints(id, std::move(points))) objects_.markUsersDirty(id);
+    floatingOrigin_.noteDeformed(id);
 }
 
-void Geometry::notePoints(MeshId id, size_t count) {
-    MeshEntry& entry = meshes_[id];
-    if (count != entry.points.count)
-        throw BadArgument("points has {} rows, but mesh {} has {} points", count, indexOf(id), entry.points.count);
-    entry.mesh.isSphere = false;
-    trees_.refitMesh(indexOf(id));
-    for (const ObjectId user : entry.users) noteChange(object(user));
+void Geometry::setPointsOnDevice(MeshId id, std::span<const Vec3> points) {
+    noteMovedPoints(id, points.size());
+    expectUnseenMoves(id);
+    meshes_.setPointsOnDevice(id, points);
+}
+
+void Geometry::noteMovedPoints(MeshId id, size_t count) {
+    meshes_.requirePointCount(id, count);
+    bvh_.refitBlas(indexOf(id));
+    for (const ObjectId user : objects_.usersOf(id)) objects_.noteChange(user);
     changes_.any = true;
 }
 
 void Geometry::setAttributes(MeshId id, std::span<const Attribute> attributes) {
-    MeshEntry& entry = meshes_[id];
-    entry.mesh.validateAttributes(attributes);
-    attributes_->remove(std::exchange(entry.attributes, attributes_->add(attributes)));
-    meshRecords_.edit(indexOf(id)).attributes = entry.attributes.records;
+    meshes_.setAttributes(id, attributes);
+    // An emitter may take its radiance from them.
+    for (const ObjectId user : objects_.usersOf(id)) objects_.noteChange(user);
     changes_.any = true;
 }
 
 void Geometry::removeMesh(MeshId id) {
-    if (const size_t users = meshes_[id].users.size(); users > 0)
+    meshes_.require(id);
+    if (const size_t users = objects_.usersOf(id).size(); users > 0)
         throw Error("mesh {} is still used by {} objects", indexOf(id), users);
-    trees_.removeMesh(indexOf(id));
-    releaseArrays(meshes_[id]);
+    bvh_.removeMesh(indexOf(id));
     meshes_.remove(id);
 }
 
-void Geometry::releaseArrays(const MeshEntry& entry) {
-    points_.release(entry.points);
-    triangles_.release(entry.triangles);
-    sources_.release(entry.sources);
-    attributes_->remove(entry.attributes);
-}
-
-void Geometry::reserveMoreObjects(size_t count) { objects_.reserveMore(count); }
-
 ObjectId Geometry::addObject(const Object& object) {
-    const ObjectId id = objects_.add({});
-    try {
-        setObject(id, object);
-    } catch (...) {
-        objects_.remove(id);
-        throw;
-    }
-    return id;
+    meshes_.require(object.mesh);
+    return objects_.add(object);
 }
 
 void Geometry::setObject(ObjectId id, const Object& object) {
-    readBackTransforms();
-    ObjectEntry& entry = objects_[id];
     meshes_.require(object.mesh);
-    if (object.appearance == BindingId::None && defaultAppearance_ == BindingId::None) {
-        defaultAppearance_ = materials_->addBinding({.materials = {materials_->add({})}});
-    }
-    Object next = object;
-    if (next.appearance == BindingId::None) next.appearance = defaultAppearance_;
-    noteChange(next);
-    if (entry.object.mesh != MeshId::None) noteChange(entry.object);
-    if (next.mesh != entry.object.mesh) {
-        detach(id);
-        attach(id, next.mesh);
-    }
-    entry.object = next;
-    touch(id);
-}
-
-void Geometry::setTransform(ObjectId id, const AffineD& transform) {
-    readBackTransforms();
-    objects_[id].object.transform = transform;
-    touch(id);
+    objects_.set(id, object);
 }
 
 void Geometry::removeObject(ObjectId id) {
-    readBackTransforms();
-    noteChange(object(id));
-    detach(id);
     objects_.remove(id);
-    objectRecords_.edit(indexOf(id)) = {};
-    trees_.setInstance(id, bvh::Placement::Absent);
+    records_.edit(indexOf(id)) = {};
+    bvh_.setInstance(id, bvh::Placement::Absent);
     if (onRemoval) onRemoval(id);
 }
 
-void Geometry::attach(ObjectId id, MeshId mesh) {
-    std::vector<ObjectId>& users = meshes_[mesh].users;
-    objects_[id].userIndex = static_cast<uint32_t>(users.size());
-    users.push_back(id);
+void Geometry::setTransformsOnDevice(std::span<const ObjectId> ids, const AffineD* transforms) {
+    for (const ObjectId id : ids) expectUnseenMoves(meshOf(id));
+    placeDirtyObjects();
+    // Only the host can make an instance of an object, or tell the lights that an emitter has come or gone.
+    const auto needsHost = [&](ObjectId id) {
+        return bindingOf(id).emits || bvh_.placement(id) != bvh::Placement::Transformed;
+    };
+    if (std::ranges::any_of(ids, needsHost)) {
+        const std::vector<AffineD> values = download(*device_, transforms, ids.size());
+        for (size_t i = 0; i < ids.size(); ++i) setTransform(ids[i], values[i]);
+        return;
+    }
+    Buffer<ObjectId> targets(*device_, ids.size());
+    const Affine* const baked = bakedTransforms();
+    bvh::Instance* const instances = bvh_.movableInstances();
+    targets.upload(objects_.beginDeviceMove(ids));
+    launch(*device_, "scene/move", ids.size(),
+           MoveObjects{targets.data(), transforms, baked, objects_.deviceTransforms(), records_.writableData(),
+                       instances});
 }
 
-void Geometry::detach(ObjectId id) {
-    const ObjectEntry& entry = objects_[id];
-    if (entry.object.mesh == MeshId::None) return;
-    std::vector<ObjectId>& users = meshes_[entry.object.mesh].users;
-    users[entry.userIndex] = users.back();
-    objects_[users.back()].userIndex = entry.userIndex;
-    users.pop_back();
+void Geometry::expectUnseenMoves(MeshId id) {
+    const bool isReady = meshes_.movesUnseen(id);
+    pinOrigin();
+    if (isReady) return;
+    const bool pivotMoved = meshes_.expectUnseenMoves(id);
+    if (pivotMoved || !suitsAnyTransform(baking_.transformOf(id), meshes_.bounds(id))) baking_.unbake(id);
 }
 
-void Geometry::touch(ObjectId id) {
-    ObjectEntry& entry = objects_[id];
-    noteChange(entry.object);
-    if (entry.dirty) return;
-    dirtyObjects_.push_back(id);
-    entry.dirty = true;
+void Geometry::pinOrigin() {
+    floatingOrigin_.pin();
+    moveOrigin({});
 }
 
-void Geometry::noteChange(const Object& object) {
-    changes_.add({true, materials_->appearance(object.appearance).emits});
+void Geometry::moveOrigin(Vec3 to) {
+    if (to == origin()) return;
+    baking_.restartAll();
+    bvh_.setOrigin(to);
+    objects_.forEachId([&](ObjectId id) { objects_.markDirty(id); });
+    changes_.add({.any = true, .emitters = true});
 }
 
 void Geometry::setBuildOptions(const BuildOptions& options) {
-    trees_.setOptions(options);
+    bvh_.setOptions(options);
     changes_.any = true;
 }
 
-void Geometry::findClosure(const Object& object) {
-    MeshEntry& entry = meshes_[object.mesh];
-    if (!materials_->appearance(object.appearance).transmits || std::exchange(entry.closureKnown, true)) return;
-    readBackPoints(entry);
-    meshRecords_.edit(indexOf(object.mesh)).closedSubsets = entry.mesh.closedSubsets();
-}
-
-bvh::MeshSource Geometry::sourceOf(MeshId id) const {
-    const MeshEntry& entry = meshes_[id];
-    return {entry.baked, points_.data() + entry.points.first,
-            entry.mesh.indexed ? triangles_.data() + entry.triangles.first : nullptr, entry.mesh.triangleCount(),
-            entry.owner};
-}
-
 Changes Geometry::commit(bool transmittersChanged) {
-    if (transmittersChanged) objects_.forEach([&](ObjectId, const ObjectEntry& entry) { findClosure(entry.object); });
-    placeEdits();
-    points_.flush();
-    triangles_.flush();
-    sources_.flush();
-    meshRecords_.upload();
-    triangleCounts_.upload();
+    if (transmittersChanged) objects_.forEachId([&](ObjectId id) { findSolids(id); });
+    placeDirtyObjects();
+    meshes_.upload();
     do {
-        updateTrees();
-    } while (trees_.settle());
+        updateBvh();
+    } while (bvh_.settle());
+    changes_.add(objects_.takeChanges());
     return std::exchange(changes_, {});
 }
 
-void Geometry::updateTrees() {
-    trees_.update([&](uint32_t mesh) { return sourceOf(MeshId{mesh}); });
+void Geometry::placeDirtyObjects() {
+    moveOrigin(floatingOrigin_.choose(origin(), meshes_, objects_));
+    baking_.update();
+    records_.reserve(objects_.idEnd());
+    bvh_.reserveInstances(objects_.idEnd());
+    // The arithmetic runs on all cores, for as many objects at a time as the caches hold. While any is dirty, none has
+    // a move to read back.
+    constexpr size_t kRun = 8192;
+    const std::span<const ObjectId> dirty = objects_.dirty();
+    std::vector<Placed> results(min(kRun, dirty.size()));
+    for (size_t first = 0; first < dirty.size(); first += kRun) {
+        const std::span<const ObjectId> ids = dirty.subspan(first, min(kRun, dirty.size() - first));
+        forEachIndex(ids.size(), [&](size_t i) {
+            if (objects_.contains(ids[i])) results[i] = place(ids[i]);
+        });
+        for (size_t i = 0; i < ids.size(); ++i) {
+            if (objects_.contains(ids[i]) && objects_.markClean(ids[i])) record(ids[i], results[i]);
+        }
+    }
+    objects_.clearDirty();
+    records_.upload();
+}
+
+Geometry::Placed Geometry::place(ObjectId id) const {
+    const Object& given = object(id);
+    const Affine& baked = baking_.transformOf(given.mesh);
+    const AffineD transform = baking_.placedTransform(given);
+    const Affine rounded = transform.as<float>();
+    if (!isPresent(given, meshes_)) return {rounded, Affine::identity(), bvh::Placement::Absent};
+    if (baking_.ownerOf(given.mesh) == id && baked == rounded)
+        return {rounded, Affine::identity(), bvh::Placement::InPlace};
+    return {rounded, worldToBlas(baked, transform), bvh::Placement::Transformed};
+}
+
+void Geometry::record(ObjectId id, const Placed& placed) {
+    const Object& given = object(id);
+    records_.edit(indexOf(id)) = {placed.toWorld, given.mesh, given.binding, given.instance, given.links};
+    findSolids(id);
+    bvh_.setInstance(id, placed.placement, indexOf(given.mesh), placed.worldToBlas, given.mask);
+}
+
+void Geometry::findSolids(ObjectId id) {
+    if (bindingOf(id).transmits) meshes_.findClosedSubsets(meshOf(id));
+}
+
+void Geometry::updateBvh() {
+    bvh_.update([&](uint32_t index) {
+        const MeshId id{index};
+        return bvh::MeshSource{baking_.transformOf(id), meshes_.pointsOf(id), meshes_.trianglesOf(id),
+                               traits(id).triangleCount, baking_.ownerOf(id)};
+    });
 }
 
 Positions Geometry::copyPositions() const {
-    const auto copyOf = [&]<class T>(std::span<const T> current) {
-        Buffer<T> copy(*device_, current.size());
-        device_->copy(copy.data(), current.data(), current.size_bytes());
-        return copy;
-    };
-    return {copyOf(objectRecords_.span()), copyOf(meshRecords_.span()),
-            copyOf(std::span<const Vec3>(points_.data(), points_.end()))};
+    const auto copyOf = [&]<class T>(std::span<const T> current) { return Buffer<T>(*device_, current); };
+    return {copyOf(records_.span()), copyOf(meshes_.records()), copyOf(meshes_.allPoints())};
 }
 
 Box Geometry::bounds(Vec3 zero) const {
     Box box = Box::empty();
     forEachObject([&](ObjectId, const Object& each) {
-        box.grow(transformBox(each.transform.relativeTo(zero).as<float>(), meshes_[each.mesh].bounds));
+        box.grow(transformBox(each.transform.relativeTo(zero).as<float>(), meshes_.bounds(each.mesh)));
     });
     return box;
 }
 
 Geometry::Counts Geometry::counts() const {
-    Counts result{.meshes = meshes_.size(), .objects = objects_.size()};
-    meshes_.forEach([&](MeshId, const MeshEntry& entry) {
-        result.triangles += entry.mesh.triangleCount();
-        result.instancedTriangles += entry.mesh.triangleCount() * entry.users.size();
+    Counts result{.objects = objects_.size()};
+    meshes_.forEachId([&](MeshId id) {
+        const size_t triangles = traits(id).triangleCount;
+        ++result.meshes;
+        result.triangles += triangles;
+        result.instancedTriangles += triangles * objects_.usersOf(id).size();
     });
     return result;
-}
-
-GeometryView Geometry::view() const {
-    return {objectRecords_.span(), meshRecords_.data(), points_.data(),
-            triangles_.data(),     sources_.data(),     triangleCounts_.data()};
-}
-
-size_t Geometry::bytes() const {
-    return points_.bytes() + triangles_.bytes() + sources_.bytes() + meshRecords_.bytes() + objectRecords_.bytes() +
-           bakedTransforms_.bytes() + movedTransforms_.bytes();
 }
 
 }  // namespace rayloom

@@ -64,11 +64,11 @@ void Mesh::validate() const {
 }
 
 void Mesh::validateAttributes(std::span<const Attribute> candidates) const {
-    const std::array<size_t, 5> countByRate{1, triangleCount(), points.size(), size_t{3} * triangleCount(), 0};
+    const std::array<size_t, 5> countByInterpolation{1, triangleCount(), points.size(), size_t{3} * triangleCount(), 0};
     for (const Attribute& attribute : candidates) {
-        if (attribute.rate == Interpolation::Instance)
-            throw Error("attribute '{}' is per instance, so it belongs to an appearance", attribute.name);
-        const size_t needed = countByRate[static_cast<size_t>(attribute.rate)] * attribute.components;
+        if (attribute.interpolation == Interpolation::Instance)
+            throw Error("attribute '{}' is per instance, so it belongs to a material binding", attribute.name);
+        const size_t needed = countByInterpolation[static_cast<size_t>(attribute.interpolation)] * attribute.components;
         if (attribute.values.size() != needed) {
             throw Error("attribute '{}' has {} numbers, but the mesh needs {}", attribute.name, attribute.values.size(),
                         needed);

@@ -1,20 +1,9 @@
 #pragma once
 
-#include <span>
-
-#include "rayloom/math/box.h"
 #include "rayloom/scene/geometry/attribute.h"
-#include "rayloom/scene/ids.h"
+#include "rayloom/scene/geometry/geometry_records.h"
 
 namespace rayloom {
-
-/// Where a triangle came from.
-struct alignas(8) TriangleSource {
-    /// The polygon that it is part of.
-    uint32_t face;
-    /// Which of an object's materials it takes.
-    uint32_t subset;
-};
 
 /// A mesh as it is handed to a scene.
 struct Mesh {
@@ -46,21 +35,5 @@ struct Mesh {
     void validate() const;
     void validateAttributes(std::span<const Attribute> candidates) const;
 };
-
-struct alignas(16) MeshRecord {
-    uint32_t firstPoint;
-    /// `kNone` if the mesh is not indexed.
-    uint32_t firstTriangle;
-    /// `kNone` if it has no `sources`.
-    uint32_t firstSource;
-    /// For a mesh that `isSphere`, the radius of a ball that holds it.
-    float outerRadius;
-    Range attributes;
-    /// See `Mesh::closedSubsets`. Only worked out for meshes that light can pass through.
-    uint32_t closedSubsets;
-    /// Changes with the triangles, but not when points move. No two meshes share one.
-    uint32_t version;
-};
-static_assert(sizeof(MeshRecord) == 32);
 
 }  // namespace rayloom

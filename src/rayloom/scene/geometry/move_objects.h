@@ -1,6 +1,7 @@
 #pragma once
 
-#include "rayloom/scene/geometry/geometry.h"
+#include "rayloom/bvh/instance.h"
+#include "rayloom/scene/geometry/geometry_records.h"
 
 namespace rayloom {
 
@@ -21,8 +22,8 @@ struct MoveObjects {
         moved[id] = transform;
         objects[id].objectToWorld = transform.as<float>();
         // With a NaN, its bounds come out empty.
-        instances[id].worldToTree = isInvertible(transform)
-                                        ? worldToTree(bakedByMesh[indexOf(objects[id].mesh)], transform)
+        instances[id].worldToBlas = isInvertible(transform)
+                                        ? worldToBlas(bakedByMesh[indexOf(objects[id].mesh)], transform)
                                         : Affine::scaling(Vec3::all(kNan));
     }
 };

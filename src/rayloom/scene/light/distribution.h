@@ -1,20 +1,19 @@
 #pragma once
 
 #include <span>
-#include <vector>
 
 #include "rayloom/math/scalar.h"
 
 namespace rayloom {
 
-/// Picks an index in proportion to its weight. The chances are whole numbers of 2^-31, so that what
-/// `pick` does and what `chance` says agree exactly, however many entries there are.
+/// Picks an index in proportion to its weight. The probabilities are whole numbers of 2^-31, so that what
+/// `pick` does and what `pmf` says agree exactly, however many entries there are.
 struct Distribution {
     /// One more than there are entries; empty if no entry has any weight.
     std::span<const uint32_t> starts;
 
     RAYLOOM_HD bool isEmpty() const { return starts.empty(); }
-    RAYLOOM_HD float chance(uint32_t index) const {
+    RAYLOOM_HD float pmf(uint32_t index) const {
         return static_cast<float>(starts[index + 1] - starts[index]) * 0x1p-31F;
     }
 
@@ -23,8 +22,5 @@ struct Distribution {
                             [&](uint32_t index) { return starts[index]; });
     }
 };
-
-/// The `starts` for up to 2^28 weights. Every positive, finite weight gets some chance, and no other does.
-std::vector<uint32_t> distributionStarts(std::span<const float> weights);
 
 }  // namespace rayloom

@@ -3,7 +3,7 @@
 
 #include "rayloom/scene/light/distribution.h"
 #include "rayloom/scene/light/light.h"
-#include "rayloom/scene/light/light_tree.h"
+#include "rayloom/scene/light/light_tree_view.h"
 #include "rayloom/scene/light/links.h"
 
 namespace rayloom {

@@ -1,6 +1,8 @@
 #include "rayloom/scene/light/light_tree.h"
 
+#include "rayloom/bvh/build/box_tree.h"
 #include "rayloom/device/launch.h"
+#include "rayloom/scene/light/bound_lights.h"
 
 namespace rayloom {
 

@@ -3,6 +3,8 @@
 #include <utility>
 
 #include "rayloom/device/launch.h"
+#include "rayloom/scene/light/distribution_starts.h"
+#include "rayloom/scene/light/weigh_cells.h"
 
 namespace rayloom {
 
@@ -72,12 +74,11 @@ void Lights::setFallback(const std::optional<Environment>& fallback) {
     environmentsChanged_ |= std::exchange(fallback_, fallback) != fallback;
 }
 
-bool Lights::commit(const FlatScene& scene, const Geometry& geometry, const Materials& materials,
-                    bool emittersChanged) {
+bool Lights::commit(const FlatScene& scene, const Geometry& geometry, bool emittersChanged) {
     lightsChanged_ |= emittersChanged;
     origin_ = geometry.origin();
     const bool changed = lightsChanged_ || environmentsChanged_;
-    if (lightsChanged_) commitSources(scene, geometry, materials);
+    if (lightsChanged_) commitEmitters(scene, geometry);
     const bool dark = fallback_ && count() + environmentCount() + emissiveTriangleCount() + emissiveSphereCount() == 0;
     environmentsChanged_ |= std::exchange(usesFallback_, dark) != dark;
     if (environmentsChanged_) commitEnvironments();
@@ -101,36 +102,35 @@ std::vector<FlatLight> Lights::flatLights(std::span<const float> strengths) cons
     return flat;
 }
 
-void Lights::commitSources(const FlatScene& scene, const Geometry& geometry, const Materials& materials) {
+void Lights::commitEmitters(const FlatScene& scene, const Geometry& geometry) {
     const std::vector<FlatLight> flat = flatLights();
     std::vector<EmitterOffsets> offsets(1);
-    geometry.forEachObject([&](ObjectId id, const Object& object) {
-        if (!materials.appearance(object.appearance).emits) return;
+    geometry.forEachEmissiveObject([&](ObjectId id, const Object& object) {
         EmitterOffsets next = offsets.back();
         offsets.resize(indexOf(id) + 1, next);
-        const Mesh& mesh = geometry.mesh(object.mesh);
+        const MeshTraits mesh = geometry.traits(object.mesh);
         next.sphere += mesh.isSphere ? 1 : 0;
-        next.triangle += mesh.isSphere ? 0 : mesh.triangleCount();
+        next.triangle += mesh.isSphere ? 0 : mesh.triangleCount;
         offsets.push_back(next);
-        if (flat.size() + next.triangle + next.sphere > Sources::kMostSources)
-            throw Error("the scene has more than {} lights and emissive triangles", Sources::kMostSources);
+        if (flat.size() + next.triangle + next.sphere > Emitters::kMostEmitters)
+            throw Error("the scene has more than {} lights and emissive triangles", Emitters::kMostEmitters);
     });
-    sources_ = std::make_shared<Sources>(*device_, scene, flat, offsets);
+    emitters_ = std::make_shared<Emitters>(*device_, scene, flat, offsets);
 }
 
 void Lights::commitEnvironments() {
     std::vector<EnvironmentRecord> records;
     const auto add = [&](EnvironmentId, const EnvironmentEntry& entry) {
-        const Environment& source = entry.environment;
-        const EnvironmentRecord record{source.transform.as<float>(),
-                                       source.transform.inverse().as<float>(),
-                                       max(Vec3{}, source.radiance),
-                                       source.texture,
-                                       {entry.cellStarts.span()},
-                                       entry.columns,
-                                       entry.rows,
-                                       source.links,
-                                       source.cameraVisible};
+        const Environment& given = entry.environment;
+        const EnvironmentRecord record{.toWorld = given.transform.as<float>(),
+                                       .toLight = given.transform.inverse().as<float>(),
+                                       .radiance = max(Vec3{}, given.radiance),
+                                       .texture = given.texture,
+                                       .cells = {entry.cellStarts.span()},
+                                       .columns = entry.columns,
+                                       .rows = entry.rows,
+                                       .links = given.links,
+                                       .cameraVisible = given.cameraVisible};
         if (record.toLight.isFinite() && isFinite(record.radiance) && maxComponent(record.radiance) > 0)
             records.push_back(record);
     };
@@ -147,10 +147,10 @@ bool Lights::hasVisibleEnvironment() const {
     return visible;
 }
 
-LightsView Lights::view() const { return {sources_->view(), environmentRecords_.span()}; }
+LightsView Lights::view() const { return {emitters_->view(), environmentRecords_.span()}; }
 
 size_t Lights::bytes() const {
-    size_t total = sources_->bytes() + environmentRecords_.bytes();
+    size_t total = emitters_->bytes() + environmentRecords_.bytes();
     environments_.forEach([&](EnvironmentId, const EnvironmentEntry& entry) { total += entry.cellStarts.bytes(); });
     return total;
 }

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "rayloom/scene/geometry/attribute.h"
+#include "rayloom/scene/geometry/attribute_record.h"
 #include "rayloom/scene/texture/texture.h"
 
 namespace rayloom {
@@ -84,9 +84,16 @@ struct SurfaceInputs {
     /// Within the ranges in which a surface gives back no more light than it gets.
     RAYLOOM_HD SurfaceInputs clamped() const {
         const auto unit = [](Vec3 color) { return min(Vec3::all(1.0F), max(Vec3{}, color)); };
-        return {unit(diffuse),      max(Vec3{}, emissive),  unit(specular),      normal,
-                saturate(metallic), saturate(roughness),    saturate(clearcoat), saturate(clearcoatRoughness),
-                saturate(opacity),  clamp(ior, 0.1F, 10.0F)};
+        return {.diffuse = unit(diffuse),
+                .emissive = max(Vec3{}, emissive),
+                .specular = unit(specular),
+                .normal = normal,
+                .metallic = saturate(metallic),
+                .roughness = saturate(roughness),
+                .clearcoat = saturate(clearcoat),
+                .clearcoatRoughness = saturate(clearcoatRoughness),
+                .opacity = saturate(opacity),
+                .ior = clamp(ior, 0.1F, 10.0F)};
     }
 };
 
@@ -95,6 +102,17 @@ enum class OpacityMode : uint8_t {
     Transparent,
     /// Opacity fades the whole surface.
     Presence,
+};
+
+/// How light gets past a material.
+enum class Transparency : uint8_t {
+    Opaque,
+    /// Opacity is the probability that the surface is there at all, which traversal settles with no shading.
+    CutOut,
+    /// What the BSDF neither reflects nor absorbs goes straight on.
+    ThinWalled,
+    /// The boundary of a solid where its mesh is closed, and thin-walled elsewhere.
+    Refractive,
 };
 
 struct alignas(16) Material {
@@ -117,18 +135,22 @@ struct alignas(16) Material {
     }
 
     RAYLOOM_HD bool emits() const { return isMapped(Input::Emissive) || maxComponent(inputs.emissive) > 0; }
-    RAYLOOM_HD bool isOpaque() const {
-        return !isMapped(Input::Opacity) && inputs.opacity >= max(1.0F, opacityThreshold);
-    }
 
-    /// Whether opacity is the chance that the surface is there at all. Without a highlight or a glow to
-    /// keep, transparency is the same thing, and needs no shading.
-    RAYLOOM_HD bool cutsOut() const {
+    /// Everything that asks whether light passes comes down to this.
+    RAYLOOM_HD Transparency transparency() const {
+        if (!isMapped(Input::Opacity) && inputs.opacity >= max(1.0F, opacityThreshold)) return Transparency::Opaque;
+        // With no highlight and no emission to keep, transparency is the same as absence.
         const bool onlyDiffuse = inputs.ior == 1 && inputs.metallic == 0 && inputs.clearcoat == 0 &&
                                  !specularWorkflow && !emits() && !isMapped(Input::Ior) && !isMapped(Input::Metallic) &&
                                  !isMapped(Input::Clearcoat);
-        return !isOpaque() && (opacityThreshold > 0 || opacityMode == OpacityMode::Presence || onlyDiffuse);
+        if (opacityThreshold > 0 || opacityMode == OpacityMode::Presence || onlyDiffuse) return Transparency::CutOut;
+        // A textured opacity is taken for a decal.
+        const bool refracts =
+            map(Input::Opacity).texture == TextureId::None && (isMapped(Input::Ior) || inputs.canRefract());
+        return refracts ? Transparency::Refractive : Transparency::ThinWalled;
     }
+    RAYLOOM_HD bool isOpaque() const { return transparency() == Transparency::Opaque; }
+    RAYLOOM_HD bool cutsOut() const { return transparency() == Transparency::CutOut; }
 };
 static_assert(sizeof(Material) == 880 && offsetof(Material, maps) == 80);
 

@@ -8,7 +8,7 @@ Materials::Materials(Device& device, Textures& textures, AttributeStore& attribu
     : textures_(&textures),
       attributes_(&attributes),
       materials_(device),
-      appearances_(device),
+      bindingRecords_(device),
       materialIds_(device, "material bindings") {}
 
 MaterialId Materials::add(const Material& material) {
@@ -24,11 +24,11 @@ void Materials::release(MaterialId id) {
     for (const InputMap& map : material(id).maps) textures_->release(map.texture);
 }
 
-BindingId Materials::addBinding(const MaterialBinding& appearance) {
+BindingId Materials::addBinding(const MaterialBinding& binding) {
     const BindingId id = bindings_.add({});
-    appearances_.edit(indexOf(id)) = {};
+    bindingRecords_.edit(indexOf(id)) = {};
     try {
-        setBinding(id, appearance);
+        setBinding(id, binding);
     } catch (...) {
         bindings_.remove(id);
         throw;
@@ -36,31 +36,34 @@ BindingId Materials::addBinding(const MaterialBinding& appearance) {
     return id;
 }
 
-void Materials::setBinding(BindingId id, const MaterialBinding& appearance) {
+void Materials::setBinding(BindingId id, const MaterialBinding& binding) {
     bindings_.require(id);
-    if (appearance.materials.empty()) throw Error("an appearance needs at least one material");
-    for (const Attribute& attribute : appearance.attributes) {
-        if (attribute.rate == Interpolation::Instance || attribute.rate == Interpolation::Constant) continue;
+    if (binding.materials.empty()) throw Error("a binding needs at least one material");
+    for (const Attribute& attribute : binding.attributes) {
+        if (attribute.interpolation == Interpolation::Instance || attribute.interpolation == Interpolation::Constant)
+            continue;
         throw Error("attribute '{}' varies over a surface, so it belongs to a mesh", attribute.name);
     }
-    BindingRecord record{.prim = appearance.prim, .doubleSided = appearance.doubleSided};
-    for (const MaterialId each : appearance.materials) {
+    BindingRecord record{.prim = binding.prim, .doubleSided = binding.doubleSided};
+    for (const MaterialId each : binding.materials) {
         ids_.require(each);
-        record.cutsOut |= material(each).cutsOut();
-        record.emits |= material(each).emits();
-        const bool transmits = !material(each).isOpaque() && !material(each).cutsOut();
+        const Material& bound = material(each);
+        const Transparency transparency = bound.transparency();
+        const bool transmits = transparency == Transparency::ThinWalled || transparency == Transparency::Refractive;
+        record.emits |= bound.emits();
+        record.cutsOut |= transparency == Transparency::CutOut;
         record.transmits |= transmits;
-        record.neverSolid |= transmits && (material(each).isMapped(Input::Opacity) ||
-                                           material(each).isMapped(Input::Ior) || !material(each).inputs.canRefract());
+        record.mayBeThinWalled |= transparency == Transparency::ThinWalled || (transmits && bound.isMapped(Input::Ior));
+        record.variesOpacity |= transmits && bound.isMapped(Input::Opacity);
     }
-    const AttributeStore::Handle attributes = attributes_->add(appearance.attributes);
+    const AttributeStore::Handle attributes = attributes_->add(binding.attributes);
     record.attributes = attributes.records;
-    record.materials = materialIds_.add(appearance.materials);
+    record.materials = materialIds_.add(binding.materials);
 
-    for (const MaterialId each : appearance.materials) ids_.hold(each);
+    for (const MaterialId each : binding.materials) ids_.hold(each);
     unbind(id);
-    bindings_[id] = {appearance.materials, attributes};
-    appearances_.edit(indexOf(id)) = record;
+    bindings_[id] = {binding.materials, attributes};
+    bindingRecords_.edit(indexOf(id)) = record;
     noteChange(record, 1);
 }
 
@@ -72,13 +75,13 @@ void Materials::removeBinding(BindingId id) {
 void Materials::unbind(BindingId id) {
     for (const MaterialId each : bindings_[id].materials) release(each);
     attributes_->remove(bindings_[id].attributes);
-    materialIds_.release(appearance(id).materials);
-    noteChange(appearance(id), -1);
+    materialIds_.release(binding(id).materials);
+    noteChange(binding(id), -1);
 }
 
 void Materials::noteChange(const BindingRecord& record, int added) {
     cutOutCount_ += record.cutsOut ? added : 0;
-    neverSolidCount_ += record.neverSolid ? added : 0;
+    variesOpacityCount_ += record.variesOpacity ? added : 0;
     transmittingCount_ += record.transmits ? added : 0;
     changes_.add({true, record.emits, record.transmits});
 }
@@ -90,7 +93,7 @@ MaterialId Materials::materialOf(BindingId id, uint32_t subset) const {
 
 Changes Materials::commit() {
     materials_.upload();
-    appearances_.upload();
+    bindingRecords_.upload();
     materialIds_.flush();
     return std::exchange(changes_, {});
 }

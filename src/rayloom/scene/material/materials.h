@@ -1,12 +1,11 @@
 #pragma once
 
 #include "rayloom/scene/geometry/attribute_store.h"
+#include "rayloom/scene/material/binding_record.h"
 #include "rayloom/scene/material/material.h"
 #include "rayloom/scene/texture/textures.h"
 
 namespace rayloom {
-
-enum class BindingId : uint32_t { None = kNone };
 
 /// How a prim looks, shared by all of its instances.
 struct MaterialBinding {
@@ -18,19 +17,6 @@ struct MaterialBinding {
     /// `Interpolation::Instance` or `Interpolation::Constant`. A mesh's own attribute of the same name comes first.
     std::vector<Attribute> attributes;
 };
-
-struct alignas(16) BindingRecord {
-    /// In the buffer of material ids.
-    Range materials;
-    Range attributes;
-    uint32_t prim;
-    bool doubleSided;
-    /// Whether any of its materials does.
-    bool cutsOut, emits, transmits;
-    /// Whether any of them transmits without refracting, even on a closed mesh.
-    bool neverSolid;
-};
-static_assert(sizeof(BindingRecord) == 32);
 
 /// What edits have touched since the last commit.
 struct Changes {
@@ -53,26 +39,30 @@ public:
     MaterialId add(const Material& material);
     void release(MaterialId id);
 
-    /// An appearance holds its materials.
-    BindingId addBinding(const MaterialBinding& appearance);
-    void setBinding(BindingId id, const MaterialBinding& appearance);
+    /// A binding holds its materials.
+    BindingId addBinding(const MaterialBinding& binding);
+    void setBinding(BindingId id, const MaterialBinding& binding);
     /// No object may still have it.
     void removeBinding(BindingId id);
+    void requireBinding(BindingId id) const { bindings_.require(id); }
 
     Changes commit();
 
     const Material& material(MaterialId id) const { return materials_[indexOf(id)]; }
-    const BindingRecord& appearance(BindingId id) const { return bindings_.require(id), appearances_[indexOf(id)]; }
+    const BindingRecord& binding(BindingId id) const {
+        bindings_.require(id);
+        return bindingRecords_[indexOf(id)];
+    }
     MaterialId materialOf(BindingId id, uint32_t subset) const;
     bool anyCutsOut() const { return cutOutCount_ > 0; }
-    bool anyNeverSolid() const { return neverSolidCount_ > 0; }
+    bool anyVariesOpacity() const { return variesOpacityCount_ > 0; }
     bool anyTransmits() const { return transmittingCount_ > 0; }
 
     const Material* materialData() const { return materials_.data(); }
-    const BindingRecord* appearanceData() const { return appearances_.data(); }
+    const BindingRecord* bindingData() const { return bindingRecords_.data(); }
     const MaterialId* materialIdData() const { return materialIds_.data(); }
     uint32_t count() const { return ids_.size(); }
-    size_t bytes() const { return materials_.bytes() + appearances_.bytes() + materialIds_.bytes(); }
+    size_t bytes() const { return materials_.bytes() + bindingRecords_.bytes() + materialIds_.bytes(); }
 
 private:
     struct Binding {
@@ -87,12 +77,12 @@ private:
     AttributeStore* attributes_;
     SharedIds<MaterialId> ids_{"material"};
     Table<Material> materials_;
-    Slots<BindingId, Binding> bindings_{"appearance"};
-    Table<BindingRecord> appearances_;
+    Slots<BindingId, Binding> bindings_{"material binding"};
+    Table<BindingRecord> bindingRecords_;
     Arena<MaterialId> materialIds_;
     int64_t cutOutCount_ = 0;
     int64_t transmittingCount_ = 0;
-    int64_t neverSolidCount_ = 0;
+    int64_t variesOpacityCount_ = 0;
     Changes changes_;
 };
 

@@ -13,17 +13,8 @@ public:
 
 private:
     FlatScene flat_;
-    Sources sources_;
+    Emitters emitters_;
     Buffer<EnvironmentRecord> environments_;
-};
-
-/// The strengths in one world: that of the environments, and then those of the lights.
-struct ReadStrengths {
-    WorldsView worlds;
-    uint32_t world;
-    float* strengths;
-
-    RAYLOOM_HD void operator()(uint32_t i) const { strengths[i] = worlds.strength(world, i == 0 ? kNone : i - 1); }
 };
 
 }  // namespace rayloom

@@ -1,6 +1,7 @@
 #include "rayloom/scene/world/worlds.h"
 
 #include "rayloom/device/launch.h"
+#include "rayloom/scene/world/world_kernels.h"
 
 namespace rayloom {
 
@@ -63,15 +64,21 @@ bool Worlds::commit(Geometry& geometry, uint32_t lightIdEnd, bool geometryChange
     grow(strengths_, size_t{lightIdEnd} + 1);
     moved_ |= geometryChanged && count_ > 0;
     if (moved_) {
-        const auto objectsEach = static_cast<uint32_t>(geometry.trees().instanceBounds().size());
+        const auto objectsEach = static_cast<uint32_t>(geometry.bvh().instanceBounds().size());
         grow(objects_, objectsEach);
         const size_t total = size_t{count_} * objectsEach;
         if (records_.size() != total) records_ = {*device_, total};
         if (instances_.size() != total) instances_ = {*device_, total};
         launch(*device_, "scene/worlds", total,
-               PlaceInWorlds{count_, objectsEach, geometry.view().objects, geometry.trees().view().instances,
-                             geometry.bakedTransforms(), objects_.data(), records_.data(), instances_.data()});
-        trees_ = geometry.trees().buildWorlds(instances_.span(), count_);
+               PlaceInWorlds{.worlds = count_,
+                             .objectsEach = objectsEach,
+                             .sceneRecords = geometry.view().objects,
+                             .sceneInstances = geometry.bvh().view().instances,
+                             .bakedByMesh = geometry.bakedTransforms(),
+                             .objects = objects_.data(),
+                             .records = records_.data(),
+                             .instances = instances_.data()});
+        tlases_ = geometry.bvh().buildWorlds(instances_.span(), count_);
     }
     moved_ = false;
     return std::exchange(changed_, false);

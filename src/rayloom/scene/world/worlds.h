@@ -4,33 +4,9 @@
 
 #include "rayloom/math/strided.h"
 #include "rayloom/scene/geometry/geometry.h"
+#include "rayloom/scene/world/world_records.h"
 
 namespace rayloom {
-
-/// One object in one world. What is NaN is as in the scene.
-struct alignas(64) WorldObject {
-    Affine transform;
-    /// In place of its materials' diffuse colours, or times their textures.
-    Vec3 color;
-    /// It is not there if this is 0.
-    float shown;
-};
-
-struct WorldsView {
-    bvh::WorldTrees trees;
-    /// World by world.
-    const ObjectRecord* records = nullptr;
-    // These go by id, and then by world, so that new ids only add to the end.
-    const WorldObject* objects = nullptr;
-    /// The environments come first, and then the lights. NaN is 1.
-    const float* strengths = nullptr;
-
-    /// What multiplies a light or, for `kNone`, the environments.
-    RAYLOOM_HD float strength(uint32_t world, uint32_t light) const {
-        const float given = trees.count > 0 ? strengths[size_t{light + 1} * trees.count + world] : 1;
-        return std::isnan(given) ? 1 : max(0.0F, given);
-    }
-};
 
 class Worlds {
 public:
@@ -55,7 +31,7 @@ public:
 
     /// After the geometry's. Returns whether anything changed.
     bool commit(Geometry& geometry, uint32_t lightIdEnd, bool geometryChanged);
-    WorldsView view() const { return {trees_, records_.data(), objects_.data(), strengths_.data()}; }
+    WorldsView view() const { return {tlases_, records_.data(), objects_.data(), strengths_.data()}; }
     size_t bytes() const { return objects_.bytes() + strengths_.bytes() + records_.bytes() + instances_.bytes(); }
 
 private:
@@ -72,49 +48,7 @@ private:
     Buffer<float> strengths_;
     Buffer<ObjectRecord> records_;
     Buffer<bvh::Instance> instances_;
-    bvh::WorldTrees trees_;
-};
-
-template <class T> struct ScatterToWorlds {
-    uint32_t worlds;
-    std::span<const uint32_t> rows;
-    Column<T> values;
-    Strided<T> table;
-
-    RAYLOOM_HD void operator()(uint32_t i) const {
-        const auto each = static_cast<uint32_t>(rows.size());
-        table[rows[i % each] * worlds + i / each] = values[i];
-    }
-};
-
-/// Makes each world's records and instances from the scene's.
-struct PlaceInWorlds {
-    uint32_t worlds, objectsEach;
-    std::span<const ObjectRecord> sceneRecords;
-    const bvh::Instance* sceneInstances;
-    const Affine* bakedByMesh;
-    const WorldObject* objects;
-    ObjectRecord* records;
-    bvh::Instance* instances;
-
-    RAYLOOM_HD void operator()(uint32_t i) const {
-        const uint32_t id = i % objectsEach;
-        const WorldObject own = objects[id * worlds + i / objectsEach];
-        ObjectRecord record = id < sceneRecords.size() ? sceneRecords[id] : ObjectRecord{};
-        bvh::Instance instance = sceneInstances[id];
-        if (!std::isnan(own.transform.rows[0].translation)) record.objectToWorld = own.transform;
-        const AffineD transform = record.objectToWorld.as<double>();
-        if (instance.placement == bvh::Placement::Absent || own.shown == 0 || !isInvertible(transform)) {
-            instance.placement = bvh::Placement::Absent;
-            // With no area, it gives no light.
-            record.objectToWorld = {};
-        } else {
-            instance.placement = bvh::Placement::Transformed;
-            instance.worldToTree = worldToTree(bakedByMesh[indexOf(record.mesh)], transform);
-        }
-        records[i] = record;
-        instances[i] = instance;
-    }
+    bvh::WorldTlases tlases_;
 };
 
 }  // namespace rayloom

@@ -12,15 +12,14 @@ namespace {
 
 using Pixel = RenderBuffer::Pixel;
 
-/// The first entry for an output is the plain one.
-const std::vector<std::pair<TfToken, Aov>>& aovTable() {
-    static const std::vector<std::pair<TfToken, Aov>> table{
-        {HdAovTokens->color, Aov::Color},         {HdAovTokens->cameraDepth, Aov::Depth},
-        {HdAovTokens->depth, Aov::Depth},         {HdAovTokens->normal, Aov::Normal},
-        {HdAovTokens->Neye, Aov::Normal},         {TfToken("albedo"), Aov::Albedo},
-        {TfToken("motion"), Aov::Motion},         {TfToken("objectId"), Aov::Prim},
-        {HdAovTokens->primId, Aov::Prim},         {TfToken("materialId"), Aov::Material},
-        {HdAovTokens->instanceId, Aov::Instance}, {HdAovTokens->elementId, Aov::Face}};
+/// The film's passes, and the AOVs that are one of those in Hydra's own terms.
+const std::map<TfToken, Aov>& aovsByName() {
+    static const auto table = [] {
+        std::map<TfToken, Aov> aovs{
+            {HdAovTokens->depth, Aov::Depth}, {HdAovTokens->Neye, Aov::Normal}, {HdAovTokens->primId, Aov::Prim}};
+        for (const auto& [name, aov] : passNames(&Pass::hydraName)) aovs.emplace(name, aov);
+        return aovs;
+    }();
     return table;
 }
 
@@ -50,11 +49,11 @@ void writeWith(FrameRenderer& renderer, Aov aov, const HdRenderPassAovBinding& b
 }  // namespace
 
 std::optional<Aov> sourceOf(const TfToken& aovName) {
-    const auto found = std::ranges::find(aovTable(), aovName, &std::pair<TfToken, Aov>::first);
-    return found == aovTable().end() ? std::nullopt : std::optional(found->second);
+    const auto found = aovsByName().find(aovName);
+    return found == aovsByName().end() ? std::nullopt : std::optional(found->second);
 }
 
-TfToken nameOf(Aov aov) { return std::ranges::find(aovTable(), aov, &std::pair<TfToken, Aov>::second)->first; }
+TfToken nameOf(Aov aov) { return TfToken(passOf(aov).hydraName); }
 
 HdAovDescriptor describeAov(const TfToken& aovName) {
     const std::optional<Aov> aov = sourceOf(aovName);
@@ -62,7 +61,7 @@ HdAovDescriptor describeAov(const TfToken& aovName) {
     if (holdsIds(*aov)) return {HdFormatInt32, false, VtValue(-1)};
     if (aov == Aov::Color) return {HdFormatFloat32Vec4, false, VtValue(GfVec4f(0))};
     if (aov == Aov::Depth) return {HdFormatFloat32, false, VtValue(aovName == HdAovTokens->depth ? 1.0F : 0.0F)};
-    return {aov == Aov::Motion ? HdFormatFloat32Vec2 : HdFormatFloat32Vec3, false, VtValue(GfVec3f(0))};
+    return {channelCount(*aov) == 2 ? HdFormatFloat32Vec2 : HdFormatFloat32Vec3, false, VtValue(GfVec3f(0))};
 }
 
 void writeOutput(FrameRenderer& renderer, const HdRenderPassAovBinding& binding, const OutputFrame& frame) {
@@ -106,7 +105,7 @@ void writeOutput(FrameRenderer& renderer, const HdRenderPassAovBinding& binding,
         });
     } else {
         fromFloats([&](const float* value, const Pixel&) {
-            return Pixel{value[0], value[1], aov == Aov::Motion ? 0 : value[2], 1};
+            return Pixel{value[0], value[1], channelCount(aov) == 2 ? 0 : value[2], 1};
         });
     }
 }

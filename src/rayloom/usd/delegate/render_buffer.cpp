@@ -4,8 +4,9 @@
 #include <pxr/base/gf/vec3i.h>
 #include <tbb/parallel_for.h>
 
+#include "rayloom/device/device.h"
 #include "rayloom/math/color.h"
-#include "rayloom/render/frame_renderer.h"
+#include "rayloom/render/settings.h"
 
 namespace rayloom::usd {
 namespace {

@@ -200,10 +200,10 @@ void Shape::applyLook(SceneStore& scene) {
     MaterialBinding look{
         .prim = number_, .doubleSided = doubleSided_, .attributes = std::exchange(objectAttributes_, {})};
     for (const SdfPath& path : materials_) look.materials.push_back(session_->materials().idOf(path));
-    if (appearance_ == BindingId::None) {
-        appearance_ = scene.materials().addBinding(look);
+    if (binding_ == BindingId::None) {
+        binding_ = scene.materials().addBinding(look);
     } else {
-        scene.materials().setBinding(appearance_, look);
+        scene.materials().setBinding(binding_, look);
     }
 }
 
@@ -216,7 +216,7 @@ void Shape::applyPlacement(SceneStore& scene) {
 
     const TfTokenVector ownCategories(categories_.begin(), categories_.end());
     const bool linksVary = instances_.hasCategories();
-    Object object{.mesh = mesh_, .appearance = appearance_, .links = session_->membership(ownCategories)};
+    Object object{.mesh = mesh_, .binding = binding_, .links = session_->membership(ownCategories)};
     for (uint32_t i = 0; i < transforms.size(); ++i) {
         object.transform = transforms.data()[i];
         object.instance = i;
@@ -230,7 +230,7 @@ void Shape::applyPlacement(SceneStore& scene) {
             continue;
         }
         // The mask is not the stage's to set.
-        const Object& current = geometry.currentObject(objects_[i]);
+        const Object& current = geometry.object(objects_[i]);
         Object next = object;
         next.mask = current.mask;
         if (next != current) geometry.setObject(objects_[i], next);
@@ -244,8 +244,7 @@ void Shape::withdraw() {
     if (SceneStore* scene = session_->scene().get()) {
         for (const ObjectId object : std::exchange(objects_, {})) scene->geometry().removeObject(object);
         if (mesh_ != MeshId::None) scene->geometry().removeMesh(std::exchange(mesh_, MeshId::None));
-        if (appearance_ != BindingId::None)
-            scene->materials().removeBinding(std::exchange(appearance_, BindingId::None));
+        if (binding_ != BindingId::None) scene->materials().removeBinding(std::exchange(binding_, BindingId::None));
     }
 }
 

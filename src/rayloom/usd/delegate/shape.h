@@ -86,7 +86,7 @@ private:
     Problems problems_;
 
     MeshId mesh_ = MeshId::None;
-    BindingId appearance_ = BindingId::None;
+    BindingId binding_ = BindingId::None;
     std::vector<ObjectId> objects_;
 };
 

@@ -157,7 +157,6 @@ struct Stage::Parts {
         task->camera = view->camera.empty() ? SdfPath() : SdfPath(view->camera);
         if (view->camera.empty() && !state.freeCamera) {
             Geometry& geometry = session().scene()->geometry();
-            geometry.readBack();
             state.freeCamera = frameBounds(stage, geometry.bounds(geometry.origin()), geometry.origin(), view->size);
         }
         state.SetFraming(framingOf(defaults, view->size));
@@ -267,7 +266,7 @@ Image Stage::render(std::span<const Aov> outputs, const std::function<bool(doubl
     }
 
     const FrameRenderer& renderer = *parts.pass().renderer();
-    Image picture{view.size.width, view.size.height, {}, renderer.sampleCount(), renderer.noise(), renderer.tally()};
+    Image picture{view.size.width, view.size.height, {}, renderer.sampleCount(), renderer.noise(), renderer.stats()};
     for (auto& [aov, buffer] : buffers) picture.outputs[aov] = buffer.takeTopRowFirst();
     return picture;
 }

@@ -18,7 +18,7 @@ struct Image {
     uint32_t samples = 0;
     /// Only with a limit on it.
     std::optional<double> noise;
-    RenderStats tally{};
+    RenderStats stats{};
 
     template <class T> std::span<const T> get(Aov aov) const {
         const HostBytes& bytes = outputs.at(aov);

@@ -53,7 +53,7 @@ Camera UsdScene::camera(const std::string& name, uint32_t width, uint32_t height
 
 std::string UsdScene::pathOf(ObjectId object) const {
     const SceneStore& store = *parts().store;
-    const uint32_t prim = store.materials().appearance(store.geometry().object(object).appearance).prim;
+    const uint32_t prim = store.geometry().bindingOf(object).prim;
     return prim == kNone ? "" : stage_->pathOf(prim);
 }
 
@@ -66,7 +66,7 @@ std::vector<ObjectId> UsdScene::objectsUnder(const std::string& path) const {
     const SceneStore& store = *parts().store;
     std::vector<ObjectId> objects;
     store.geometry().forEachObject([&](ObjectId id, const Object& object) {
-        if (prims.contains(store.materials().appearance(object.appearance).prim)) objects.push_back(id);
+        if (prims.contains(store.materials().binding(object.binding).prim)) objects.push_back(id);
     });
     return objects;
 }
