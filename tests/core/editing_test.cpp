@@ -134,6 +134,31 @@ TEST_P(Editing, HitsEqualBruteForceAfterRandomEdits) {
     }
 }
 
+TEST_P(Editing, EditsFromDeviceMemoryMixWithThoseOnTheHost) {
+    for (int round = 0; round < 60; ++round) {
+        do {
+            editAtRandom();
+        } while (objects.size() < 4);
+        const std::vector<ObjectId> ids{objects[0], objects[2], objects[0]};
+        std::vector<AffineD> moves(ids.size());
+        // The first move makes instances of them, which takes the host.
+        for (int repeat = 0; repeat < 2; ++repeat) {
+            for (AffineD& move : moves) move = randomTransform(random, 2);
+            geometry().setTransformsOnDevice(ids, Buffer<AffineD>(device(), moves).data());
+        }
+        const MeshId mesh = geometry().meshOf(objects[1]);
+        std::vector<Vec3> points(geometry().traits(mesh).pointCount);
+        for (Vec3& point : points) point = random.point();
+        geometry().setPointsOnDevice(mesh, Buffer<Vec3>(device(), points).span());
+        if (round % 2 == 0) geometry().setTransform(objects[3], randomTransform(random, 2));
+
+        ASSERT_TRUE(matchesBruteForce(scene(), randomRays(random, 100, 2))) << "round " << round;
+        ASSERT_TRUE(geometry().object(objects[0]).transform == moves[2]);
+        ASSERT_TRUE(geometry().object(objects[2]).transform == moves[1]);
+        ASSERT_TRUE(geometry().mesh(mesh).points == points);
+    }
+}
+
 TEST_P(Editing, TenThousandEditsDoNotGrowMemory) {
     std::array<size_t, 10> peaks{};
     for (size_t& peak : peaks) {
