@@ -194,7 +194,7 @@ TEST_P(UsdCameras, RenderSettingsGiveTheCameraTheSizeThePolicyAndTheOutput) {
             }})",
                          policy));
         EXPECT_EQ(stage().options().samples, 7);
-        EXPECT_EQ(stage().productName(), "shot.exr");
+        EXPECT_EQ(stage().productName(0), "shot.exr");
         EXPECT_EQ(stage().setView({}).camera, "/Lens");
         EXPECT_EQ(render().height, 32);
         EXPECT_EQ(coveredPixels(), pixels) << policy;
