@@ -37,14 +37,14 @@ protected:
         return 2 * (term(halfWidth, halfHeight) + term(halfHeight, halfWidth));
     }
 
-    /// A little of everything. The last ball is a cut-out or else thin-walled.
+    /// A little of everything. The last ball is a cut-out, or else thin-walled and clear.
     void addRoom(bool withCutOut = true) {
         Random random(30);
         addObject(scene(), makeCube(), AffineD::scaling(Vec3d::all(4)), look({{.diffuse = {0.8F, 0.6F, 0.4F}}}));
         for (const SurfaceInputs& inputs :
              {SurfaceInputs{.roughness = 0.1F, .opacity = 0}, SurfaceInputs{.metallic = 1},
               SurfaceInputs{.emissive = {3, 2, 1}},
-              SurfaceInputs{.clearcoat = withCutOut ? 0.0F : 1.0F, .opacity = 0.5F, .ior = 1}}) {
+              SurfaceInputs{.clearcoat = withCutOut ? 0.0F : 1.0F, .opacity = withCutOut ? 0.5F : 0, .ior = 1}}) {
             addObject(scene(), makeSphere(3), randomTransform(random, 1.5F), look({inputs}));
         }
         scene().lights().add(
@@ -323,7 +323,8 @@ TEST_P(Rendering, MipLevelsKeepATexturesMean) {
 }
 
 TEST_P(Rendering, QueuesAndWholePathsGiveTheSamePicture) {
-    // The two round differently. A cut-out hashes the bits of a hit, and long paths magnify them, so there are neither.
+    // The two round differently. Partial opacity hashes the bits of a hit, and long paths magnify them, so there are
+    // neither.
     addRoom(false);
     RenderSettings settings{.width = 48, .height = 48, .bounces = 4, .queuedRays = 0};
     const std::vector<Vec4> whole = picture(roomCamera, settings, 4);
