@@ -43,7 +43,8 @@ public:
     /// By path or name, for a picture of this size. With no name, that of the command line. Commits.
     Camera camera(const std::string& name, uint32_t width, uint32_t height);
 
-    /// Empty for an object that is not the stage's. Instances share that of their prototype's first use.
+    /// Empty for an object that is not the stage's. It leads through native instances. A point instancer's
+    /// instances share that of their prototype.
     std::string pathOf(ObjectId object) const;
     /// Those of a prim and of all below it.
     std::vector<ObjectId> objectsUnder(const std::string& path) const;

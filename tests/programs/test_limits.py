@@ -38,6 +38,15 @@ def instancers(name, count, levels):
     return text
 
 
+def cage(name, faces):
+    return f"""def Mesh "{name}" {{
+        int[] faceVertexCounts = {[4] * faces}
+        int[] faceVertexIndices = {[0, 1, 2, 3] * faces}
+        point3f[] points = [(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0)]
+    }}
+    """
+
+
 def grey_png(side, rows):
     def chunk(kind, data):
         return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
@@ -54,7 +63,7 @@ PAST_A_LIMIT = {
     "/A: point instancers nest more than 64": (instancers("A", 1, 400), ()),
     "/A/P/P/P: it is left out: it has 1000000000 instances": (instancers("A", 1000, 3), ("--strict",)),
     "the stage has 375000000 instances in all": ("".join(instancers(name, 500, 3) for name in "ABC"), ()),
-    "subdivision would give the stage": ("".join(f'def Sphere "S{i}" {{}}\n' for i in range(100)), ("--refine", 8)),
+    "subdivision would give the stage": ("".join(cage(f"S{i}", 100) for i in range(100)), ("--refine", 8)),
     "it is 40000x40000, and the limit is 32768": (TEXTURED.replace("FILE", "huge.png"), ("--strict",)),
 }
 

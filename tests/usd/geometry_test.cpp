@@ -149,6 +149,22 @@ TEST_P(UsdGeometry, SubdivisionNearsTheLimitSurfaceAndCreasesHoldTheCage) {
     EXPECT_TRUE(isNear(at<Vec3>(Aov::Normal, 2.9F, 2.9F), {0, 0, 1}, 1e-6));
 }
 
+TEST_P(UsdGeometry, ADeformingCageIsRefinedOnceAtOneLevel) {
+    open(cubeCage(R"(point3f[] points.timeSamples = {
+        1: [(-1, -1, -1), (1, -1, -1), (-1, 1, -1), (1, 1, -1), (-1, -1, 1), (1, -1, 1), (-1, 1, 1), (1, 1, 1)],
+        9: [(-1, -1, -1), (1, -1, -1), (-1, 1, -1), (1, 1, -1), (-1, -1, 1.4), (1, -1, 1.4), (-1, 1, 1.4), (1, 1, 1.4)]})"),
+         "startTimeCode = 1\nendTimeCode = 9");
+    const size_t triangles = stage().scene().geometry().counts().triangles;
+    for (const int frame : {1, 5, 9}) {
+        stage().setFrame(frame);
+        render();
+        const float half = 1 + 0.025F * static_cast<float>(frame - 1);
+        EXPECT_NEAR(heightAt(0, 0), half - 1 + 0.8395 * half, 0.03);
+        EXPECT_EQ(stage().scene().geometry().counts().triangles, triangles);
+    }
+    EXPECT_EQ(stage().refinementCount(), 1);
+}
+
 TEST_P(UsdGeometry, ASkinnedMeshFollowsItsJointAndBlendShapeAndItsNormalsTurn) {
     open(R"(def SkelRoot "Rig" {
         def Skeleton "Bones" (prepend apiSchemas = ["SkelBindingAPI"]) {

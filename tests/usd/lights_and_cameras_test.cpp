@@ -23,6 +23,7 @@ TEST_P(UsdLights, RadianceIsIntensityExposureColourAndTemperatureOverSize) {
             "def RectLight \"Panel\" {\nfloat inputs:width = 2\nfloat xformOp:rotateY = 180\nuniform token[] "
             "xformOpOrder = [\"xformOp:rotateY\"]\n" +
             inputs + "\n}");
+        stage().options().visibleLights = true;
         render();
         return colorAt(0, 0);
     };
@@ -80,6 +81,7 @@ TEST_P(UsdLights, InstancedLightsShineFromEachInstance) {
         point3f[] positions = [(-2, 0, 0), (2, 0, 0)]
         def SphereLight "Lamp" {}
     })");
+    stage().options().visibleLights = true;
     render();
     EXPECT_EQ(colorAt(-2, 0).x + colorAt(2, 0).x, 2);
     EXPECT_EQ(colorAt(0, 0).x, 0);
@@ -107,16 +109,6 @@ TEST_P(UsdLights, LinksChooseWhatIsLitAndWhatCastsShadows) {
     EXPECT_TRUE(isNear(lit("rel collection:shadowLink:excludes = </Left>"), {1, 0, 0}, 0.02));
     EXPECT_TRUE(
         isNear(lit("bool inputs:shadow:enable = 0\nrel collection:lightLink:excludes = </Left>"), {0, 1, 0}, 0.02));
-}
-
-TEST_P(UsdLights, OnlyAStageWithNoLightAndNoEmitterGetsTheNeutralDome) {
-    EXPECT_TRUE(open(square("A")).scene().lights().usesFallback());
-    EXPECT_FALSE(
-        open(square("A") + "def SphereLight \"Off\" {\nfloat inputs:intensity = 0\n}").scene().lights().usesFallback());
-    EXPECT_FALSE(open(material("Glow", "color3f inputs:emissiveColor = (1, 0, 0)") + square("A", binding("Glow")))
-                     .scene()
-                     .lights()
-                     .usesFallback());
 }
 
 class UsdCameras : public WithStage {

@@ -78,8 +78,10 @@ TEST_P(UsdMaterials, EachTextureKeepsItsOwnPrecision) {
         writePng(fmt::format("{}.png", bits), 256, 1, std::vector<uint16_t>(size_t{256} * 256, value), bits);
         renderTextured(fmt::format("{}.png", bits), "token inputs:sourceColorSpace = \"raw\"");
         EXPECT_NEAR(albedoAt(0, 0).x, value / (std::exp2(bits) - 1), 1e-6);
-        EXPECT_NEAR(static_cast<double>(stage().scene().memory().at("textures")) / (256 * 256), 4 * bits / 8.0 * 4 / 3,
-                    0.01);
+        const size_t withIt = stage().scene().memory().at("textures");
+        // The studio light has a texture too.
+        const size_t without = open(square("A")).scene().memory().at("textures");
+        EXPECT_NEAR(static_cast<double>(withIt - without) / (256 * 256), 4 * bits / 8.0 * 4 / 3, 0.01);
     }
 }
 

@@ -72,6 +72,7 @@ TEST_P(Upload, TwoSubsetsOfOneMeshKeepTheirOwnMaterials) {
             name, face, binding(name));
     };
     open(red + blue + R"(def Mesh "Strip" {
+        uniform token subdivisionScheme = "none"
         int[] faceVertexCounts = [3, 4, 3]
         int[] faceVertexIndices = [0, 1, 2, 1, 3, 4, 2, 3, 5, 4]
         point3f[] points = [(0, 0, 0), (1, 0, 0), (1, 1, 0), (2, 0, 0), (2, 1, 0), (3, 0, 0)]

@@ -69,8 +69,7 @@ void announce(usd::Stage& stage, const usd::View& view) {
     if (const auto fallback = cpuFallbackOf(stage.options().device, device))
         fmt::print(stderr, "{}.\n", fallback->message());
     if (view.camera.empty()) fmt::print(stderr, "The stage has no camera, so the whole scene is framed.\n");
-    if (stage.scene().lights().usesFallback())
-        fmt::print(stderr, "The stage has no light, so a neutral dome is added.\n");
+    if (stage.usesStudioLight()) fmt::print(stderr, "The stage has no light, so a studio light is added.\n");
 }
 
 }  // namespace

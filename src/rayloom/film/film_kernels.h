@@ -95,7 +95,7 @@ struct ResolveFeature {
         }
         case Aov::Prim: return Words::all(onMesh.binding().prim);
         case Aov::Material: return Words::all(indexOf(onMesh.materialId()));
-        case Aov::Instance: return Words::all(onMesh.object().instance);
+        case Aov::Instance: return Words::all(onMesh.binding().firstInstance + onMesh.object().instance);
         case Aov::Face: return Words::all(onMesh.source().face);
         }
         return {};

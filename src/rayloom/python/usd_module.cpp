@@ -3,7 +3,7 @@
 #include "rayloom/python/bindings.h"
 #include "rayloom/python/options.h"
 #include "rayloom/usd.h"
-#include "rayloom/usd/delegate/options.h"
+#include "rayloom/usd/session/options.h"
 
 namespace rayloom::python {
 namespace {
@@ -72,7 +72,8 @@ You can add to it, and move or mask the stage's objects, but only the stage can 
             [](PythonUsdScene& self, int64_t object) {
                 return self.run([&](UsdScene& usd) { return usd.pathOf(narrow<ObjectId>("object", object)); });
             },
-            "object"_a, "The path of an object's prim, which instances share. Empty for an object that you have added.")
+            "object"_a,
+            "The path of an object's prim, through native instances. Empty for an object that you have added.")
         .def(
             "objects_under",
             [](PythonUsdScene& self, const std::string& path) {

@@ -2,7 +2,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(rayloom_hydra SHARED ${sources})
 target_compile_definitions(rayloom_hydra PRIVATE MFB_PACKAGE_NAME=hdRayloom MFB_ALT_PACKAGE_NAME=hdRayloom)
 # Nothing here needs OpenGL, so a headless machine needs no GL or X library.
-target_link_libraries(rayloom_hydra PUBLIC rayloom PRIVATE rayloom_image hd hdsi pxOsd usdImaging usdLux usdRender usdShade usdUtils)
+target_link_libraries(rayloom_hydra PUBLIC rayloom PRIVATE rayloom_image hd hdsi pxOsd usdImaging usdLux usdRender usdShade usdSkel usdUtils)
 target_compile_options(rayloom_hydra PRIVATE -Wno-deprecated -Wno-cpp)
 # Parsing OpenUSD's headers is most of the time that a file here takes.
 target_precompile_headers(rayloom_hydra PRIVATE <pxr/imaging/hd/renderIndex.h> <pxr/imaging/hd/retainedDataSource.h>

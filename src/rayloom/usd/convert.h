@@ -22,6 +22,15 @@ inline AffineD toAffine(const GfMatrix4d& matrix) {
     return AffineD::fromColumns(row(0), row(1), row(2), row(3));
 }
 
+inline GfMatrix4d toMatrix(const AffineD& transform) {
+    GfMatrix4d matrix(1);
+    for (int row = 0; row < 4; ++row) {
+        const Vec3d image = row < 3 ? transform.column(row) : transform.origin();
+        matrix.SetRow3(row, {image.x, image.y, image.z});
+    }
+    return matrix;
+}
+
 /// Whatever USD can cast to a `T`, or else `fallback`.
 template <class T> T valueOr(const VtValue& value, const T& fallback) {
     return VtValue::Cast<T>(value).GetWithDefault(fallback);

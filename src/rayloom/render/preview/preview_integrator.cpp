@@ -44,7 +44,7 @@ void PreviewIntegrator::writeColor(const RenderFrame& frame, Film& film, const C
     launch(device, "preview/probes", probeRays.size(),
            TraceProbes{scene, views, keys.data(), keysEach, probeRays.data()});
     launchGroups(device, "preview/probes", count * kLanes,
-                 SumProbes{probeRays.data(), lights.usesFallback(), probes.data()});
+                 SumProbes{probeRays.data(), lights.hasStandIn(), probes.data()});
     const PreviewLighting lighting{frame.albedo, keys.data(), keysEach, probes.data(), {plainSky_, skyMaps_.data()}};
 
     const uint32_t side = frame.settings.supersampling;

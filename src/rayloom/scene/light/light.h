@@ -59,6 +59,8 @@ struct Environment {
     TextureId texture = TextureId::None;
     LightLinks links;
     bool cameraVisible = true;
+    /// Whether it is there only for want of a light, in which case a preview lets it into closed rooms.
+    bool isStandIn = false;
 
     bool operator==(const Environment&) const = default;
 };

@@ -140,6 +140,12 @@ void Lights::commitEnvironments() {
     ++environmentVersion_;
 }
 
+bool Lights::hasStandIn() const {
+    bool found = usesFallback_;
+    environments_.forEach([&](EnvironmentId, const EnvironmentEntry& entry) { found |= entry.environment.isStandIn; });
+    return found;
+}
+
 bool Lights::hasVisibleEnvironment() const {
     bool visible = usesFallback_ && fallback_->cameraVisible;
     environments_.forEach(

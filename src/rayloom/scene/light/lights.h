@@ -22,8 +22,8 @@ public:
 
     /// What lights a scene that has no light and no emitter. At first, nothing does.
     void setFallback(const std::optional<Environment>& fallback);
-    /// As of the last commit.
-    bool usesFallback() const { return usesFallback_; }
+    /// Whether that, or another stand-in for a light, is in use as of the last commit.
+    bool hasStandIn() const;
 
     /// Returns whether anything changed.
     bool commit(const FlatScene& scene, const Geometry& geometry, bool emittersChanged);

@@ -9,7 +9,7 @@ struct alignas(16) BindingRecord {
     /// In the buffer of material ids.
     Range materials;
     Range attributes;
-    uint32_t prim;
+    uint32_t prim, firstInstance;
     bool doubleSided;
     // Whether any of its materials does so, by `Material::transparency`. They spare most rays a look at the material.
     bool cutsOut, emits, transmits;

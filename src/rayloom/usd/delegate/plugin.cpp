@@ -8,7 +8,7 @@
 #include "rayloom/usd/delegate/prims.h"
 #include "rayloom/usd/delegate/render_buffer.h"
 #include "rayloom/usd/delegate/render_pass.h"
-#include "rayloom/usd/delegate/settings.h"
+#include "rayloom/usd/session/settings.h"
 
 namespace rayloom::usd {
 namespace {
@@ -17,6 +17,7 @@ class RenderDelegate final : public HdRenderDelegate {
 public:
     explicit RenderDelegate(const HdRenderSettingsMap& settings) : HdRenderDelegate(settings) {
         _PopulateDefaultSettings(settingDescriptors());
+        for (const auto& [key, value] : settings) session_->setSetting(key, value);
     }
 
     const TfTokenVector& GetSupportedRprimTypes() const override { return rprimTypes(); }
@@ -27,7 +28,10 @@ public:
     HdRenderSettingDescriptorList GetRenderSettingDescriptors() const override { return settingDescriptors(); }
     HdAovDescriptor GetDefaultAovDescriptor(const TfToken& name) const override { return describeAov(name); }
 
-    void SetTerminalSceneIndex(const HdSceneIndexBaseRefPtr& scene) override { session_->paths().setScene(scene); }
+    void SetRenderSetting(const TfToken& key, const VtValue& value) override {
+        HdRenderDelegate::SetRenderSetting(key, value);
+        session_->setSetting(key, value);
+    }
     VtDictionary GetRenderStats() const override {
         return {{HdPerfTokens->numCompletedSamples.GetString(), VtValue(static_cast<int>(session_->samplesDone()))}};
     }
@@ -48,8 +52,10 @@ public:
     void DestroySprim(HdSprim* prim) override { delete prim; }
     void DestroyBprim(HdBprim* prim) override { delete prim; }
 
-    /// A pass commits, since only it knows which prims are drawn.
-    void CommitResources(HdChangeTracker* /*tracker*/) override {}
+    /// The scene is committed by a pass, since only it knows which prims are drawn.
+    void CommitResources(HdChangeTracker* /*tracker*/) override {
+        session_->guarded([&] { session_->gather(); });
+    }
 
 private:
     TfTokenVector bprimTypes_{HdPrimTypeTokens->renderBuffer};

@@ -10,6 +10,9 @@ namespace rayloom::usd {
 
 class Session;
 
+/// The name of a render index whose prims all come from a `StageScene`.
+inline constexpr const char* kHeadlessInstance = "rayloomHeadless";
+
 const TfTokenVector& rprimTypes();
 const TfTokenVector& sprimTypes();
 

@@ -5,12 +5,13 @@
 #include <pxr/imaging/hd/renderPassState.h>
 
 #include "rayloom/usd/delegate/render_buffer.h"
-#include "rayloom/usd/delegate/settings.h"
 
 namespace rayloom::usd {
 
 // The projection matrix already has the aperture, its offsets, the conform policy and the data window in it.
 Camera cameraOf(const HdRenderPassState& state, bool depthOfField) {
+    const HdCamera* prim = state.GetCamera();
+    const std::string name = prim == nullptr ? "the camera" : "the camera " + prim->GetId().GetPrimPath().GetString();
     const GfMatrix4d p = state.GetProjectionMatrix();
     Camera camera{.orthographic = p[2][3] == 0};
     camera.setPose(toAffine(state.GetWorldToViewMatrix()).inverse());
@@ -26,22 +27,24 @@ Camera cameraOf(const HdRenderPassState& state, bool depthOfField) {
     // A far plane that is very far can round to one behind the camera.
     camera.farClip = distance(1) > camera.nearClip ? distance(1) : kInfinity;
     if (!camera.toWorld.isFinite() || !std::isfinite(camera.windowMin.x + camera.windowMin.y + camera.nearClip)) {
-        throw Error("the camera has a singular transform, or no aperture, focal length or clipping range");
+        throw Error("{} has a singular transform, or no aperture, focal length or clipping range", name);
     }
 
     const HdRenderPassState::ClipPlanesVector& planes = state.GetClipPlanes();
     if (planes.size() > camera.clipPlanes.size())
-        throw Error("the camera has {} clipping planes, and the limit is {}", planes.size(), camera.clipPlanes.size());
+        throw Error("{} has {} clipping planes, and the limit is {}", name, planes.size(), camera.clipPlanes.size());
     for (const GfVec4d& plane : planes)
         camera.clipPlanes[camera.clipPlaneCount++] =
             Vec4::from(Vec3d{plane[0], plane[1], plane[2]}.as<float>(), static_cast<float>(plane[3]));
 
-    const HdCamera* prim = state.GetCamera();
     if (prim != nullptr && state.GetEnableExposureCompensation()) camera.exposure = prim->GetLinearExposureScale();
     if (prim != nullptr && depthOfField && prim->GetFStop() > 0 && prim->GetFocusDistance() > 0) {
         camera.lensRadius = prim->GetFocalLength() / (2 * prim->GetFStop());
         camera.focusDistance = prim->GetFocusDistance();
     }
+    if (prim != nullptr && (std::isnan(camera.exposure) ||
+                            !std::isfinite(camera.lensRadius + prim->GetFStop() + prim->GetFocusDistance())))
+        throw Error("{} has an exposure, an fStop or a focus distance that is not a number", name);
     return camera;
 }
 
@@ -74,17 +77,17 @@ void RenderPass::draw(const HdRenderPassState& state, const TfTokenVector& rende
     const auto wants = [&](Aov aov) {
         return std::ranges::any_of(bindings, [&](const auto& each) { return sourceOf(each.aovName) == aov; });
     };
-    Options options;
-    const HdRenderDelegate& delegate = *GetRenderIndex()->GetRenderDelegate();
-    session_->warnings().report(
-        SdfPath::AbsoluteRootPath(),
-        readSettings([&](const TfToken& key) { return delegate.GetRenderSetting(key); }, options));
+    const Options options = session_->requestedOptions();
     const Camera previousCamera = camera_;
     if (!bindings.empty()) camera_ = cameraOf(state, options.depthOfField);
     if (wants(Aov::Motion) && renderer_ &&
         (session_->hasEdits() || camera_ != previousCamera || options.frame != shown_.options.frame))
         renderer_->endFrame();
 
+    if (!bindings.empty()) {
+        const GfVec2i size = dataWindowOf(state, *bindings.front().renderBuffer).GetSize();
+        session_->lookFrom(Viewpoint::of(state.GetWorldToViewMatrix().GetInverse(), state.GetProjectionMatrix(), size));
+    }
     const HdRprimCollection& collection = GetRprimCollection();
     session_->commit(options, {renderTags, collection.GetRootPaths(), collection.GetExcludePaths(),
                                GetRenderIndex()->GetChangeTracker().GetRenderTagVersion()});
@@ -96,7 +99,7 @@ void RenderPass::draw(const HdRenderPassState& state, const TfTokenVector& rende
     }
 
     const OutputFrame frame{dataWindowOf(state, *bindings.front().renderBuffer), state.GetWorldToViewMatrix(),
-                            state.GetProjectionMatrix(), session_->numberedPrims(),
+                            state.GetProjectionMatrix(), session_->prims().prims(),
                             options.opaqueDomes && scene_->lights().hasVisibleEnvironment()};
     renderer_->setView(camera_, options.settings(frame.window.GetWidth(), frame.window.GetHeight()));
     if (wants(Aov::Color)) advance(options.stopRule());

@@ -3,7 +3,7 @@
 #include <pxr/imaging/hd/renderPass.h>
 
 #include "rayloom/usd/delegate/outputs.h"
-#include "rayloom/usd/delegate/session.h"
+#include "rayloom/usd/session/session.h"
 
 namespace rayloom::usd {
 

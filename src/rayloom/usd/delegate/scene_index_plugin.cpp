@@ -15,31 +15,32 @@
 #include <pxr/imaging/hdsi/pinnedCurveExpandingSceneIndex.h>
 #include <pxr/imaging/hdsi/tetMeshConversionSceneIndex.h>
 
+#include "rayloom/usd/delegate/prims.h"
+
 PXR_NAMESPACE_OPEN_SCOPE
 
 class HdRayloomSceneIndexPlugin final : public HdSceneIndexPlugin {
 protected:
     using HdSceneIndexPlugin::_AppendSceneIndex;
 
-    HdSceneIndexBaseRefPtr _AppendSceneIndex(const HdSceneIndexBaseRefPtr& input,
+    HdSceneIndexBaseRefPtr _AppendSceneIndex(const std::string& instanceName, const HdSceneIndexBaseRefPtr& input,
                                              const HdContainerDataSourceHandle& /*args*/) override {
         const HdDataSourceBaseHandle toMesh =
             HdRetainedTypedSampledDataSource<TfToken>::New(HdsiImplicitSurfaceSceneIndexTokens->toMesh);
         const TfToken allPurposes = HdMaterialBindingsSchemaTokens->allPurpose;
 
         HdSceneIndexBaseRefPtr scene = HdsiImplicitSurfaceSceneIndex::New(
-            input,
-            HdRetainedContainerDataSource::New(HdPrimTypeTokens->cube, toMesh, HdPrimTypeTokens->sphere, toMesh,
-                                               HdPrimTypeTokens->cone, toMesh, HdPrimTypeTokens->cylinder, toMesh,
-                                               HdPrimTypeTokens->capsule, toMesh, HdPrimTypeTokens->plane, toMesh));
+            input, HdRetainedContainerDataSource::New(HdPrimTypeTokens->cube, toMesh, HdPrimTypeTokens->plane, toMesh));
         scene = HdsiNurbsApproximatingSceneIndex::New(scene);
         scene = HdsiTetMeshConversionSceneIndex::New(scene);
         scene = HdsiPinnedCurveExpandingSceneIndex::New(scene);
+        // The rest is done from the stage there, and keeps memory for each prim that has ever been.
+        if (instanceName == rayloom::usd::kHeadlessInstance) return scene;
         scene = HdsiExtComputationDependencySceneIndex::New(scene);
         scene = HdDependencyForwardingSceneIndex::New(scene);
         scene = HdSiExtComputationPrimvarPruningSceneIndex::New(scene);
-        // A preview binding comes first: it is the one that files point at a UsdPreviewSurface.
-        scene = HdsiMaterialBindingResolvingSceneIndex::New(scene, {HdTokens->preview, allPurposes, HdTokens->full},
+        // Bindings and links are for the prims that come from no stage, and so have no `Source`.
+        scene = HdsiMaterialBindingResolvingSceneIndex::New(scene, {HdTokens->full, allPurposes, HdTokens->preview},
                                                             allPurposes);
         scene = HdsiMaterialPrimvarTransferSceneIndex::New(scene);
         scene = HdsiLightLinkingSceneIndex::New(scene, nullptr);

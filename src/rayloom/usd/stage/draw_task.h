@@ -41,12 +41,16 @@ public:
                              ? nullptr
                              : static_cast<const HdCamera*>(index->GetSprim(HdPrimTypeTokens->camera, camera)));
     }
-    void Execute(HdTaskContext* /*context*/) override { pass->Execute(state, tags_); }
+    void Execute(HdTaskContext* /*context*/) override {
+        if (draws) pass->Execute(state, tags_);
+    }
     const TfTokenVector& GetRenderTags() const override { return tags_; }
 
     HdRenderPassSharedPtr pass;
     std::shared_ptr<PassState> state = std::make_shared<PassState>();
     SdfPath camera;
+    /// If not, Hydra only syncs.
+    bool draws = true;
     /// Read once Hydra has synced the prims, and before the pass runs.
     Stopwatch watch;
     double syncTime = 0;

@@ -7,17 +7,17 @@
 #include <pxr/imaging/hd/rendererPluginRegistry.h>
 #include <pxr/imaging/hd/rprim.h>
 #include <pxr/usd/ar/resolverContextBinder.h>
-#include <pxr/usdImaging/usdImaging/sceneIndices.h>
-#include <pxr/usdImaging/usdImaging/stageSceneIndex.h>
 
 #include <future>
 #include <thread>
 
+#include "rayloom/usd/delegate/prims.h"
 #include "rayloom/usd/delegate/render_buffer.h"
 #include "rayloom/usd/delegate/render_pass.h"
-#include "rayloom/usd/delegate/settings.h"
+#include "rayloom/usd/folding.h"
+#include "rayloom/usd/reader/stage_scene.h"
+#include "rayloom/usd/session/settings.h"
 #include "rayloom/usd/stage/draw_task.h"
-#include "rayloom/usd/stage/nesting.h"
 #include "rayloom/usd/stage/open_stage.h"
 #include "rayloom/usd/stage/stage_files.h"
 #include "rayloom/usd/stage/stage_watch.h"
@@ -36,17 +36,19 @@ struct Stage::Parts {
     ProcessMark process;
     Diagnostics diagnostics;
     UsdStageRefPtr stage;
-    std::optional<StageWatch> edits;
     StageDefaults defaults;
-    SdfPathVector cameras;
+    std::optional<StageScene> scene;
     UsdTimeCode time = UsdTimeCode::EarliestTime();
     std::optional<View> view;
+    std::optional<CameraPath> cameraPath;
     std::map<std::string, double> timings;
 
     HdPluginRenderDelegateUniqueHandle delegate;
-    UsdImagingSceneIndices indices;
+
     std::unique_ptr<HdRenderIndex> index;
     std::shared_ptr<DrawTask> task;
+    std::vector<std::string> earlierWarnings;
+    std::optional<StageWatch> edits;
 
     Session& session() const {
         if (!delegate) throw Error("the stage has not been updated yet");
@@ -58,31 +60,51 @@ struct Stage::Parts {
         Stopwatch watch;
         const auto listening = diagnostics.listen();
         stage = open(diagnostics);
-        edits.emplace(stage);
         defaults = readDefaults(stage);
-        survey();
+        scene.emplace(stage, defaults.renderTags, [this](const SdfPath& path, const Problems& problems) {
+            for (const std::string& problem : problems) diagnostics.add(format("{}: {}", path.GetString(), problem));
+        });
         if (stage->HasAuthoredTimeCodeRange()) time = stage->GetStartTimeCode();
+        edits.emplace(stage, [this] { readEdit(); });
         timings["open"] = watch.lap();
     }
 
-    void survey() {
-        if (!edits->restructured) return;
-        checkPrimNesting(stage);
-        edits->restructured = false;
-        StageSurvey found = surveyStage(stage);
-        cameras = std::move(found.cameras);
-        for (const std::string& warning : found.warnings) diagnostics.add(warning);
+    /// Brings Hydra's prims up to date with the stage.
+    void read() {
+        if (!edits->isUnread) return;
+        Stopwatch watch;
+        const ArResolverContextBinder binder(stage->GetPathResolverContext());
+        scene->update(time);
+        edits->isUnread = false;
+        timings["sync"] += watch.lap();
+    }
+
+    /// Reads all that the next commit needs, and leaves the scene alone, which another thread may be tracing.
+    void readEdit() noexcept {
+        if (!delegate) return;
+        try {
+            const auto listening = diagnostics.listen();
+            read();
+            task->draws = false;
+            run();
+        } catch (const std::exception&) {
+            // The next update meets the same fault, and reports it.
+            edits->isUnread = true;
+        }
+    }
+
+    void run() {
+        const ArResolverContextBinder binder(stage->GetPathResolverContext());
+        HdTaskSharedPtrVector tasks{task};
+        HdEngine().Execute(index.get(), &tasks);
     }
 
     void startHydra() {
         PlugRegistry::GetInstance().RegisterPlugins(pluginFolder().string() + "/");
         delegate = HdRendererPluginRegistry::GetInstance().CreateRenderDelegate(TfToken("HdRayloomRendererPlugin"));
         if (!delegate) throw Error("cannot load the Hydra plugin from '{}'", pluginFolder().string());
-        session().materials().setStage(stage);
-        index.reset(HdRenderIndex::New(delegate.Get(), {}));
-        indices = UsdImagingCreateSceneIndices({.stage = stage});
-        indices.stageSceneIndex->SetTime(time);
-        index->InsertSceneIndex(indices.finalSceneIndex, SdfPath::AbsoluteRootPath());
+        index.reset(HdRenderIndex::New(delegate.Get(), {}, kHeadlessInstance));
+        index->InsertSceneIndex(scene->index(), SdfPath::AbsoluteRootPath());
         const HdRprimCollection everything(HdTokens->geometry, HdReprSelector(HdReprTokens->smoothHull));
         task = std::make_shared<DrawTask>(delegate->CreateRenderPass(index.get(), everything), defaults.renderTags);
     }
@@ -90,27 +112,25 @@ struct Stage::Parts {
     /// The time that neither Hydra's sync nor the session's commit accounts for counts towards `stageName`.
     /// If it `stops`, the samples so far are enough.
     void execute(const HdRenderPassAovBindingVector& bindings, const char* stageName, bool stops = false) {
-        Stopwatch watch;
-        survey();
-        const ArResolverContextBinder binder(stage->GetPathResolverContext());
         // A GPU takes a quarter of a second to start, which Hydra's first sync can hide. The session reports any
         // failure.
         std::future<std::shared_ptr<Device>> starting;
         if (!delegate) {
             starting = std::async(std::launch::async, openDevice, defaults.options.device);
-            startHydra();
         }
-        edits->edited = false;
+        read();
+        const Stopwatch watch;
+        if (!delegate) startHydra();
         task->watch = watch;
+        edits->isUncommitted = false;
+        if (cameraPath) session().setCameraPath(*cameraPath);
         const double before = sessionTotal();
         Options options = defaults.options;
         if (stops) options.samples = 1;
         writeSettings(options, *delegate.Get());
-        indices.stageSceneIndex->ApplyPendingUpdates();
-        indices.stageSceneIndex->SetTime(time);
         task->state->SetAovBindings(bindings);
-        HdTaskSharedPtrVector tasks{task};
-        HdEngine().Execute(index.get(), &tasks);
+        task->draws = true;
+        run();
         timings["sync"] += task->syncTime;
         timings[stageName] += task->watch.lap() - (sessionTotal() - before);
         if (!session().isRendering()) throwIfFailed();
@@ -128,7 +148,7 @@ struct Stage::Parts {
         for (const std::string& warning : diagnostics.take()) {
             if (!warning.starts_with(Session::kFailurePrefix)) earlierWarnings.push_back(warning);
         }
-        edits->edited = true;
+        edits->isUncommitted = true;
         std::rethrow_exception(failure);
     }
 
@@ -154,18 +174,17 @@ struct Stage::Parts {
         // Later edits are left to the pass, which must see the old positions first if there is to be motion.
         if (!delegate) execute({}, "sync");
         PassState& state = *task->state;
-        task->camera = view->camera.empty() ? SdfPath() : SdfPath(view->camera);
+        task->camera = view->camera.empty() ? SdfPath() : StageScene::cameraId(SdfPath(view->camera));
         if (view->camera.empty() && !state.freeCamera) {
             Geometry& geometry = session().scene()->geometry();
-            state.freeCamera = frameBounds(stage, geometry.bounds(geometry.origin()), geometry.origin(), view->size);
+            state.freeCamera = frameBounds(session().stage().isZUp(), geometry.bounds(geometry.origin()),
+                                           geometry.origin(), view->size);
         }
         state.SetFraming(framingOf(defaults, view->size));
         state.SetOverrideWindowPolicy(defaults.conform);
     }
 
     const RenderPass& pass() const { return static_cast<const RenderPass&>(*task->pass); }
-
-    std::vector<std::string> earlierWarnings;
 };
 
 Stage::Stage(const std::filesystem::path& file)
@@ -195,9 +214,11 @@ std::set<std::filesystem::path> Stage::inputFiles() const {
 }
 
 std::vector<std::string> Stage::cameras() const {
-    parts_->survey();
+    const auto held = parts_->edits->lock();
+    const auto listening = parts_->diagnostics.listen();
+    parts_->read();
     std::vector<std::string> paths;
-    for (const SdfPath& path : parts_->cameras) paths.push_back(path.GetString());
+    for (const SdfPath& path : parts_->scene->cameras()) paths.push_back(path.GetString());
     return paths;
 }
 
@@ -207,38 +228,60 @@ std::optional<std::pair<double, double>> Stage::frameRange() const {
 }
 
 View Stage::setView(const ViewRequest& request) {
-    const auto listening = parts_->diagnostics.listen();
-    parts_->survey();
-    const View view = chooseView(parts_->stage, parts_->defaults, parts_->cameras, request, parts_->time);
-    parts_->view = view;
-    if (parts_->task) parts_->task->state->freeCamera.reset();
+    Parts& parts = *parts_;
+    const auto held = parts.edits->lock();
+    const auto listening = parts.diagnostics.listen();
+    parts.read();
+    const View view = chooseView(parts.stage, parts.defaults, parts.scene->cameras(), request, parts.time);
+    parts.view = view;
+    if (parts.task) parts.task->state->freeCamera.reset();
+    if (request.isOneOfMany) return view;
+    parts.cameraPath = cameraPathOf(parts.stage, view);
+    for (const std::string& warning : findUnrendered(parts.stage, parts.defaults, view, parts.scene->hasMotion()))
+        parts.diagnostics.add(warning);
     return view;
 }
 
 void Stage::setFrame(double frame) {
+    const auto held = parts_->edits->lock();
     parts_->time = frame;
-    parts_->edits->edited = true;
+    parts_->edits->isUnread = parts_->edits->isUncommitted = true;
     ++options().frame;
 }
 
 void Stage::update() {
+    const auto held = parts_->edits->lock();
     const auto listening = parts_->diagnostics.listen();
     parts_->execute({}, "sync");
 }
 
-bool Stage::isStale() const { return parts_->edits->edited; }
+bool Stage::updateIfStale() {
+    const auto held = parts_->edits->lock();
+    const bool isStale = parts_->edits->isUncommitted || parts_->session().updateStudioLight();
+    if (isStale) update();
+    return isStale;
+}
 
 Camera Stage::aim() {
-    const auto listening = parts_->diagnostics.listen();
-    if (!parts_->view) setView({});
-    parts_->aim();
-    parts_->execute({}, "sync");
-    return cameraOf(*parts_->task->state, options().depthOfField);
+    Parts& parts = *parts_;
+    const auto held = parts.edits->lock();
+    const auto listening = parts.diagnostics.listen();
+    const View view = parts.view ? *parts.view : setView({});
+    parts.aim();
+    parts.execute({}, "sync");
+    const PassState& state = *parts.task->state;
+    if (!view.camera.empty()) {
+        parts.session().lookFrom(Viewpoint::of(state.GetWorldToViewMatrix().GetInverse(), state.GetProjectionMatrix(),
+                                               GfVec2d(view.size.width, view.size.height)));
+    }
+    if (parts.session().hasEdits()) parts.execute({}, "sync");
+    return cameraOf(state, options().depthOfField);
 }
 
 Image Stage::render(std::span<const Aov> outputs, const std::function<bool(double)>& goesOn) {
     if (outputs.empty()) throw Error("a picture needs at least one output");
     Parts& parts = *parts_;
+    const auto held = parts.edits->lock();
     const auto listening = parts.diagnostics.listen();
     // Should `goesOn` throw.
     const ScopeExit stop([&] { parts.delegate ? parts.session().stopRendering() : void(); });
@@ -276,15 +319,16 @@ const std::shared_ptr<SceneStore>& Stage::sharedScene() const {
     return parts_->session().scene();
 }
 
-std::string Stage::pathOf(uint32_t prim) const {
-    return parts_->session().paths().of(parts_->session().numberedPrims()[prim]->GetId()).GetString();
-}
+bool Stage::usesStudioLight() const { return parts_->session().usesStudioLight(); }
+size_t Stage::refinementCount() const { return parts_->session().refinementCount(); }
+
+std::string Stage::pathOf(uint32_t prim) const { return parts_->session().prims().paths()[prim].GetString(); }
 
 std::map<uint32_t, std::string> Stage::objectPaths() const {
-    Session& session = parts_->session();
+    const std::span<const SdfPath> all = parts_->session().prims().paths();
     std::map<uint32_t, std::string> paths;
-    for (uint32_t id = 0; id < session.numberedPrims().size(); ++id) {
-        if (session.numberedPrims()[id] != nullptr) paths[id] = pathOf(id);
+    for (uint32_t id = 0; id < all.size(); ++id) {
+        if (!all[id].IsEmpty()) paths.emplace_hint(paths.end(), id, all[id].GetString());
     }
     return paths;
 }
@@ -300,7 +344,7 @@ std::map<uint32_t, std::set<std::string>> Stage::materialPaths() const {
 std::vector<std::string> Stage::takeWarnings() {
     std::vector<std::string> warnings = std::exchange(parts_->earlierWarnings, {});
     std::ranges::move(parts_->diagnostics.take(), std::back_inserter(warnings));
-    return warnings;
+    return folded(warnings);
 }
 
 std::map<std::string, double> Stage::timings() const {

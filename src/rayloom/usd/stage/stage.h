@@ -5,7 +5,7 @@
 #include <optional>
 #include <set>
 
-#include "rayloom/usd/delegate/options.h"
+#include "rayloom/usd/session/options.h"
 
 namespace rayloom::usd {
 
@@ -35,6 +35,8 @@ struct ViewRequest {
     /// A prim's path, or the name of a camera.
     std::string camera;
     std::optional<Size> size;
+    /// If not, subdivision is fitted to this view over the whole animation.
+    bool isOneOfMany = false;
 };
 
 struct View {
@@ -72,8 +74,8 @@ public:
 
     /// Brings the scene up to date with the frame, and with any edit of the stage's layers.
     void update();
-    /// Whether there is anything for an update to do.
-    bool isStale() const;
+    /// Returns whether there was anything to do. A program's own lights count, since they replace the studio light.
+    bool updateIfStale();
     /// Updates, and gives the view's camera.
     Camera aim();
     /// Updates, and renders until the options say stop. `goesOn` is told often how far that is, from 0 to 1. If it
@@ -83,6 +85,9 @@ public:
     // All below are as of the last update.
     const std::shared_ptr<SceneStore>& sharedScene() const;
     SceneStore& scene() const { return *sharedScene(); }
+    bool usesStudioLight() const;
+    /// How often the meshes that are there have had their topology subdivided.
+    size_t refinementCount() const;
     /// What the ids in a picture stand for.
     std::map<uint32_t, std::string> objectPaths() const;
     std::string pathOf(uint32_t prim) const;

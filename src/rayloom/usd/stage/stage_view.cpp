@@ -2,26 +2,17 @@
 
 #include <pxr/base/gf/frustum.h>
 #include <pxr/imaging/hd/tokens.h>
-#include <pxr/usd/usd/primRange.h>
 #include <pxr/usd/usdGeom/camera.h>
-#include <pxr/usd/usdGeom/metrics.h>
-#include <pxr/usd/usdLux/lightFilter.h>
-#include <pxr/usd/usdLux/meshLightAPI.h>
 #include <pxr/usd/usdRender/product.h>
 #include <pxr/usd/usdRender/settings.h>
+#include <pxr/usd/usdRender/var.h>
 
-#include "rayloom/usd/delegate/settings.h"
+#include "rayloom/usd/reader/attributes.h"
+#include "rayloom/usd/reader/render_settings.h"
+#include "rayloom/usd/session/settings.h"
 
 namespace rayloom::usd {
 namespace {
-
-UsdRenderSettings findRenderSettings(const UsdStageRefPtr& stage) {
-    if (UsdRenderSettings named = UsdRenderSettings::GetStageRenderSettings(stage)) return named;
-    for (const UsdPrim& prim : stage->Traverse()) {
-        if (prim.IsA<UsdRenderSettings>()) return UsdRenderSettings(prim);
-    }
-    return UsdRenderSettings();
-}
 
 CameraUtilConformWindowPolicy conformPolicyOf(const TfToken& name) {
     if (name == UsdRenderTokens->cropAperture) return CameraUtilCrop;
@@ -46,15 +37,29 @@ void overlay(const UsdRenderSettingsBase& source, StageDefaults& defaults) {
     if (TfToken policy; authored(source.GetAspectRatioConformPolicyAttr(), policy))
         defaults.conform = conformPolicyOf(policy);
     if (bool off = false; authored(source.GetDisableDepthOfFieldAttr(), off)) defaults.options.depthOfField = !off;
+    if (bool off = false;
+        authored(source.GetDisableMotionBlurAttr(), off) || authored(source.GetInstantaneousShutterAttr(), off))
+        defaults.blursMotion = !off;
+}
+
+void warnOfVars(const UsdRenderProduct& product, std::vector<std::string>& warnings) {
+    const std::set<std::string> colors{"",  "color", "rgb",      "rgba",     "ci",  "c",      "beauty",
+                                       "a", "alpha", "ldrcolor", "hdrcolor", "c.*", "c.*[lo]"};
+    SdfPathVector paths;
+    product.GetOrderedVarsRel().GetForwardedTargets(&paths);
+    for (const SdfPath& path : paths) {
+        const UsdRenderVar var(product.GetPrim().GetStage()->GetPrimAtPath(path));
+        const VtValue source = var ? valueAt(var.GetSourceNameAttr(), UsdTimeCode::EarliestTime()) : VtValue();
+        if (!colors.contains(TfStringToLowerAscii(valueOr<std::string>(source, ""))))
+            warnings.push_back(path.GetString() +
+                               ": it is not written: RenderVars are not supported, but --aov adds channels");
+    }
 }
 
 SdfPath findCamera(const UsdStageRefPtr& stage, const SdfPathVector& cameras, const std::string& wanted) {
-    if (wanted.starts_with('/') && SdfPath::IsValidPathString(wanted) &&
-        UsdGeomCamera(stage->GetPrimAtPath(SdfPath(wanted))))
-        return SdfPath(wanted);
     SdfPathVector named;
     std::ranges::copy_if(cameras, std::back_inserter(named),
-                         [&](const SdfPath& path) { return path.GetName() == wanted; });
+                         [&](const SdfPath& path) { return path.GetName() == wanted || path.GetString() == wanted; });
     if (named.size() == 1) return named.front();
 
     constexpr size_t kMostListed = 8;
@@ -80,8 +85,14 @@ StageDefaults readDefaults(const UsdStageRefPtr& stage) {
         if (const UsdRenderProduct product(stage->GetPrimAtPath(products.front())); product) {
             overlay(product, defaults);
             defaults.productName = product.GetProductNameAttr();
+            warnOfVars(product, defaults.warnings);
         }
+        for (const SdfPath& path : std::span(products).subspan(1))
+            defaults.warnings.push_back(path.GetString() + ": it is not written: only the first RenderProduct is");
     }
+    if (!GfRange2f({0, 0}, {1, 1}).Contains(defaults.dataWindow))
+        defaults.warnings.push_back(settings.GetPath().GetString() +
+                                    ": its dataWindowNDC is cut to the picture: overscan is not supported");
     if (VtTokenArray purposes; settings.GetIncludedPurposesAttr().Get(&purposes) && !purposes.empty()) {
         defaults.renderTags.assign(purposes.cbegin(), purposes.cend());
         std::ranges::replace(defaults.renderTags, UsdGeomTokens->default_, HdRenderTagTokens->geometry);
@@ -97,27 +108,6 @@ StageDefaults readDefaults(const UsdStageRefPtr& stage) {
     return defaults;
 }
 
-StageSurvey surveyStage(const UsdStageRefPtr& stage) {
-    StageSurvey survey;
-    const auto inspect = [&](const UsdPrim& prim) {
-        const auto warn = [&](const std::string& cause) {
-            survey.warnings.push_back(format("{}: {}", prim.GetPath().GetString(), cause));
-        };
-        if (!prim.GetTypeName().IsEmpty() && prim.GetPrimTypeInfo().GetSchemaType().IsUnknown()) {
-            warn(format("it is skipped: the type {} is unknown", prim.GetTypeName().GetString()));
-        }
-        if (prim.HasAPI<UsdLuxMeshLightAPI>())
-            warn("MeshLightAPI is not supported: give its material an emissiveColor");
-        if (prim.IsA<UsdLuxLightFilter>()) warn("it is skipped: light filters are not supported");
-    };
-    for (const UsdPrim& prim : stage->Traverse()) {
-        if (prim.IsA<UsdGeomCamera>()) survey.cameras.push_back(prim.GetPath());
-        inspect(prim);
-    }
-    for (const UsdPrim& prototype : stage->GetPrototypes()) std::ranges::for_each(UsdPrimRange(prototype), inspect);
-    return survey;
-}
-
 View chooseView(const UsdStageRefPtr& stage, const StageDefaults& defaults, const SdfPathVector& cameras,
                 const ViewRequest& request, UsdTimeCode time) {
     const std::string wanted = request.camera.empty() ? defaults.camera.GetString() : request.camera;
@@ -125,7 +115,8 @@ View chooseView(const UsdStageRefPtr& stage, const StageDefaults& defaults, cons
     if (!wanted.empty()) camera = findCamera(stage, cameras, wanted);
 
     constexpr double kLongSide = 1280;
-    const double given = camera.IsEmpty() ? 0 : UsdGeomCamera::Get(stage, camera).GetCamera(time).GetAspectRatio();
+    const double given =
+        camera.IsEmpty() || request.size ? 0 : UsdGeomCamera::Get(stage, camera).GetCamera(time).GetAspectRatio();
     const double aspect = given > 0 && std::isfinite(given) ? given : 4.0 / 3;
     const auto side = [](double share) {
         return static_cast<uint32_t>(max(1.0, std::round(kLongSide * min(1.0, share))));
@@ -148,10 +139,42 @@ CameraUtilFraming framingOf(const StageDefaults& defaults, Size size) {
     return {GfRange2f({0, 0}, extent), data, defaults.pixelAspect};
 }
 
-FreeCamera frameBounds(const UsdStageRefPtr& stage, const Box& bounds, Vec3 origin, Size size) {
+CameraPath cameraPathOf(const UsdStageRefPtr& stage, const View& view) {
+    constexpr size_t kMostTimes = 256;
+    if (view.camera.empty()) return {};
+    const UsdGeomCamera camera = UsdGeomCamera::Get(stage, SdfPath(view.camera));
+    std::set<double> samples;
+    for (UsdPrim prim = camera.GetPrim(); prim; prim = prim.GetParent()) {
+        std::vector<double> own;
+        if (const UsdGeomXformable xformable(prim); xformable) xformable.GetTimeSamples(&own);
+        samples.insert(own.begin(), own.end());
+    }
+    CameraPath path;
+    for (const UsdTimeCode time : timesToSample(stage, {samples.begin(), samples.end()}, kMostTimes)) {
+        const GfCamera then = camera.GetCamera(time);
+        path.emplace_back(time, Viewpoint::of(then.GetTransform(), then.GetFrustum().ComputeProjectionMatrix(),
+                                              GfVec2d(view.size.width, view.size.height)));
+    }
+    return path;
+}
+
+std::vector<std::string> findUnrendered(const UsdStageRefPtr& stage, const StageDefaults& defaults, const View& view,
+                                        bool hasMotion) {
+    std::vector<std::string> warnings = defaults.warnings;
+    if (view.camera.empty() || !hasMotion || !defaults.blursMotion) return warnings;
+    const UsdGeomCamera camera = UsdGeomCamera::Get(stage, SdfPath(view.camera));
+    const auto timeOf = [](const UsdAttribute& shutter) {
+        return valueOr(valueAt(shutter, UsdTimeCode::EarliestTime()), 0.0);
+    };
+    if (timeOf(camera.GetShutterOpenAttr()) < timeOf(camera.GetShutterCloseAttr()))
+        warnings.push_back(view.camera + ": its shutter is ignored: motion blur is not supported");
+    return warnings;
+}
+
+FreeCamera frameBounds(bool zUp, const Box& bounds, Vec3 origin, Size size) {
     constexpr double kFieldOfView = 30;
     constexpr double kMargin = 1.08;
-    const bool zUp = UsdGeomGetStageUpAxis(stage) == UsdGeomTokens->z;
+
     const GfVec3d up = zUp ? GfVec3d::ZAxis() : GfVec3d::YAxis();
     const GfVec3d back = (zUp ? GfVec3d(0.4, -1, 0.35) : GfVec3d(0.4, 0.35, 1)).GetNormalized();
     const Box box =

@@ -5,7 +5,7 @@
 #include <pxr/usd/usd/attribute.h>
 #include <pxr/usd/usd/stage.h>
 
-#include "rayloom/usd/convert.h"
+#include "rayloom/usd/session/refinement.h"
 #include "rayloom/usd/stage/stage.h"
 
 namespace rayloom::usd {
@@ -19,23 +19,21 @@ struct StageDefaults {
     CameraUtilConformWindowPolicy conform = CameraUtilFit;
     TfTokenVector renderTags;
     UsdAttribute productName;
+    bool blursMotion = true;
+    /// Of outputs that are not made.
+    std::vector<std::string> warnings;
     Options options;
 };
 
 StageDefaults readDefaults(const UsdStageRefPtr& stage);
 
-/// One pass over the stage's prims.
-struct StageSurvey {
-    SdfPathVector cameras;
-    /// For the prims that Hydra would pass over in silence.
-    std::vector<std::string> warnings;
-};
-
-StageSurvey surveyStage(const UsdStageRefPtr& stage);
-
 View chooseView(const UsdStageRefPtr& stage, const StageDefaults& defaults, const SdfPathVector& cameras,
                 const ViewRequest& request, UsdTimeCode time);
 CameraUtilFraming framingOf(const StageDefaults& defaults, Size size);
+CameraPath cameraPathOf(const UsdStageRefPtr& stage, const View& view);
+/// A warning for each thing that the stage asks of this view's picture, and does not get.
+std::vector<std::string> findUnrendered(const UsdStageRefPtr& stage, const StageDefaults& defaults, const View& view,
+                                        bool hasMotion);
 
 /// A camera for a stage that has none.
 struct FreeCamera {
@@ -44,6 +42,6 @@ struct FreeCamera {
 
 /// Looks at the whole of `bounds`, which are relative to `origin`, from the front, a little from the right and from
 /// above.
-FreeCamera frameBounds(const UsdStageRefPtr& stage, const Box& bounds, Vec3 origin, Size size);
+FreeCamera frameBounds(bool zUp, const Box& bounds, Vec3 origin, Size size);
 
 }  // namespace rayloom::usd

@@ -34,7 +34,7 @@ UsdScene::UsdScene(StageCacheId stage, const OpenOptions& options)
 UsdScene::UsdScene(std::shared_ptr<usd::Stage> stage)
     : Scene(std::make_shared<Parts>(stage->sharedScene())), stage_(std::move(stage)) {
     parts().edited = false;
-    parts().update = [stage = stage_] { return stage->isStale() && (stage->update(), true); };
+    parts().update = [stage = stage_] { return stage->updateIfStale(); };
 }
 
 void UsdScene::setTime(double time) {
@@ -47,7 +47,7 @@ std::vector<std::string> UsdScene::cameras() const { return stage_->cameras(); }
 
 Camera UsdScene::camera(const std::string& name, uint32_t width, uint32_t height) {
     commit();
-    stage_->setView({name, usd::Size{width, height}});
+    stage_->setView({name, usd::Size{width, height}, true});
     return stage_->aim();
 }
 

@@ -1,8 +1,6 @@
 // A mesh on its way from USD's polygons to triangles.
 #pragma once
 
-#include <pxr/imaging/pxOsd/meshTopology.h>
-
 #include <numeric>
 
 #include "rayloom/device/host_memory.h"
@@ -20,6 +18,8 @@ struct Polygons {
     std::vector<TriangleSource> sources;
     std::vector<Primvar> primvars;
 
+    /// Throws unless every index is in range.
+    void check() const;
     /// Where each polygon's corners start, and then where the last one's end.
     HostVector<uint32_t> starts() const {
         HostVector<uint32_t> result(sizes.size() + 1);
@@ -31,19 +31,11 @@ struct Polygons {
     }
 };
 
-inline constexpr double kMostRefinedFaces = 50e6;
-inline double refinedFaces(size_t corners, int levels) {
-    return static_cast<double>(corners) * std::pow(4.0, levels - 1);
-}
-
-/// Refines uniformly, by the scheme and tags of `topology`. Throws if OpenSubdiv refuses, or past the limit on size.
-Polygons subdivide(const Polygons& coarse, const PxOsdMeshTopology& topology, int levels);
-
 /// Adds normals that average the polygons around each point. With `keepEdges`, not across sharp turns.
 void addSmoothNormals(Polygons& polygons, bool keepEdges);
 
-/// Concave polygons come out right. `reverse` turns the winding round.
-Mesh triangulate(Polygons polygons, bool reverse);
+/// Concave polygons come out right, unless `areConvex` says that there are none. `reverse` turns the winding round.
+Mesh triangulate(Polygons polygons, bool reverse, bool areConvex);
 
 /// Perpendicular to a polygon, and twice as long as its area. Zero if a point is not finite.
 Vec3d polygonNormal(std::span<const Vec3> points, std::span<const int> corners);

@@ -43,6 +43,7 @@ RawPrimvars readPrimvars(HdSceneDelegate& delegate, const SdfPath& id) {
                                                : delegate.Get(id, descriptor.name);
             const bool empty =
                 primvar.value.IsEmpty() || (primvar.value.IsArrayValued() && primvar.value.GetArraySize() == 0);
+            if (descriptor.role == HdPrimvarRoleTokens->color) primvar.colorSpace.emplace();
             if (!empty) primvars[descriptor.name] = std::move(primvar);
         }
     }
@@ -63,8 +64,11 @@ size_t ElementCounts::of(HdInterpolation interpolation) const {
 std::optional<Primvar> findPrimvar(const RawPrimvars& primvars, const TfToken& name, const ElementCounts& counts,
                                    Problems& problems) {
     const auto found = primvars.find(name);
-    if (found == primvars.end()) return {};
-    const RawPrimvar& raw = found->second;
+    return found == primvars.end() ? std::nullopt : readPrimvar(name, found->second, counts, problems);
+}
+
+std::optional<Primvar> readPrimvar(const TfToken& name, const RawPrimvar& raw, const ElementCounts& counts,
+                                   Problems& problems) {
     const auto ignore = [&](const std::string& cause) {
         problems.push_back(format("primvar '{}' is ignored: {}", name.GetString(), cause));
         return std::nullopt;
@@ -78,6 +82,14 @@ std::optional<Primvar> findPrimvar(const RawPrimvars& primvars, const TfToken& n
     for (const int index : raw.indices) {
         if (static_cast<size_t>(index) >= primvar.size())
             return ignore(format("it has index {}, but {} values", index, primvar.size()));
+    }
+
+    if (given > needed && raw.interpolation != HdInterpolationInstance && counts.vertex > 0)
+        problems.push_back(format("primvar '{}' has {} values where {} are needed: its interpolation may be wrong",
+                                  name.GetString(), given, needed));
+    if (std::ranges::any_of(primvar.values, [](float value) { return !std::isfinite(value); })) {
+        problems.push_back(format("primvar '{}' has values that are not finite, which count as 0", name.GetString()));
+        std::ranges::replace_if(primvar.values, [](float value) { return !std::isfinite(value); }, 0.0F);
     }
 
     if (raw.interpolation == HdInterpolationFaceVarying) {

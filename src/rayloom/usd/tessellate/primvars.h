@@ -4,6 +4,7 @@
 
 #include <map>
 #include <optional>
+#include <span>
 
 #include "rayloom/device/parallel.h"
 #include "rayloom/scene/geometry/attribute.h"
@@ -17,6 +18,8 @@ struct RawPrimvar {
     HdInterpolation interpolation;
     VtValue value;
     VtIntArray indices;
+    /// Set for a colour. Empty is linear Rec.709.
+    std::optional<TfToken> colorSpace;
 
     bool operator==(const RawPrimvar&) const = default;
 };
@@ -54,8 +57,10 @@ struct ElementCounts {
     size_t of(HdInterpolation interpolation) const;
 };
 
-/// Exactly as many values as `counts` asks for. Nothing if the primvar is missing; nothing and a problem if it is
-/// unusable.
+/// Exactly as many values as `counts` asks for. Nothing and a problem if it is unusable.
+std::optional<Primvar> readPrimvar(const TfToken& name, const RawPrimvar& raw, const ElementCounts& counts,
+                                   Problems& problems);
+/// The same, and nothing if it is missing.
 std::optional<Primvar> findPrimvar(const RawPrimvars& primvars, const TfToken& name, const ElementCounts& counts,
                                    Problems& problems);
 

@@ -1,9 +1,9 @@
+#include "rayloom/usd/tessellate/subdivide.h"
+
 #include <opensubdiv/far/primvarRefiner.h>
 #include <pxr/imaging/pxOsd/refinerFactory.h>
 #include <pxr/imaging/pxOsd/tokens.h>
 #include <tbb/parallel_invoke.h>
-
-#include "rayloom/usd/tessellate/polygons.h"
 
 namespace rayloom::usd {
 namespace {
@@ -20,7 +20,7 @@ struct Blend {
     }
 };
 
-/// `channel` only matters to a face-varying primvar.
+/// Gives the values on the limit surface. `channel` only matters to a face-varying primvar.
 std::vector<Blend> refine(const Far::TopologyRefiner& refiner, std::vector<Blend> values, HdInterpolation interpolation,
                           int channel) {
     const Far::PrimvarRefiner blender(refiner);
@@ -37,7 +37,15 @@ std::vector<Blend> refine(const Far::TopologyRefiner& refiner, std::vector<Blend
         }
         values = std::move(refined);
     }
-    return values;
+    if (interpolation == HdInterpolationVarying || refiner.GetSchemeType() == OpenSubdiv::Sdc::SCHEME_BILINEAR)
+        return values;
+    std::vector<Blend> limit(values.size());
+    if (interpolation == HdInterpolationFaceVarying) {
+        blender.LimitFaceVarying(values, limit, channel);
+    } else {
+        blender.Limit(values, limit);
+    }
+    return limit;
 }
 
 Primvar refinePrimvar(const Far::TopologyRefiner& refiner, const Primvar& coarse, int channel) {
@@ -101,9 +109,20 @@ void copyFaces(const Far::TopologyLevel& level, Polygons& to) {
     }
 }
 
+void check(const PxOsdMeshTopology& topology) {
+    if (const PxOsdMeshTopologyValidation faults = topology.Validate(); !faults) throw Error(faults.begin()->message);
+    if (topology.GetScheme() == PxOsdOpenSubdivTokens->loop &&
+        std::ranges::any_of(topology.GetFaceVertexCounts(), [](int size) { return size != 3; }))
+        throw Error("the loop scheme takes only triangles");
+    const auto isNan = [](float value) { return std::isnan(value); };
+    const PxOsdSubdivTags& tags = topology.GetSubdivTags();
+    if (std::ranges::any_of(tags.GetCreaseWeights(), isNan) || std::ranges::any_of(tags.GetCornerWeights(), isNan))
+        throw Error("a crease's or a corner's sharpness is not a number");
+}
+
 }  // namespace
 
-Polygons subdivide(const Polygons& coarse, const PxOsdMeshTopology& topology, int levels) {
+Polygons Subdivider::subdivide(const Polygons& coarse, const PxOsdMeshTopology& topology, int levels) {
     if (const double faces = refinedFaces(coarse.corners.size(), levels); faces > kMostRefinedFaces) {
         throw Error(TfStringPrintf("level %d would give it %.0f faces, and the limit is %.0f", levels, faces,
                                    kMostRefinedFaces));
@@ -111,18 +130,24 @@ Polygons subdivide(const Polygons& coarse, const PxOsdMeshTopology& topology, in
     // Winding and holes are dealt with afterwards, in the same way as for a mesh that is not refined.
     const PxOsdMeshTopology plain(topology.GetScheme(), PxOsdOpenSubdivTokens->rightHanded, coarse.sizes,
                                   coarse.corners, topology.GetSubdivTags());
-    if (const PxOsdMeshTopologyValidation faults = plain.Validate(); !faults) throw Error(faults.begin()->message);
-    if (topology.GetScheme() == PxOsdOpenSubdivTokens->loop &&
-        std::ranges::any_of(coarse.sizes, [](int size) { return size != 3; })) {
-        throw Error("the loop scheme takes only triangles");
-    }
     std::vector<VtIntArray> channels;
     for (const Primvar& primvar : coarse.primvars) {
         if (primvar.interpolation == HdInterpolationFaceVarying) channels.push_back(primvar.indices);
     }
-    const PxOsdTopologyRefinerSharedPtr refiner = PxOsdRefinerFactory::Create(plain, channels);
-    if (!refiner) throw Error("OpenSubdiv does not accept its topology");
-    refiner->RefineUniform(Far::TopologyRefiner::UniformOptions(levels));
+    if (!refiner_ || refiner_->GetMaxLevel() != levels || plain != topology_ || channels != channels_) {
+        refiner_.reset();
+        check(plain);
+        const PxOsdTopologyRefinerSharedPtr fresh = PxOsdRefinerFactory::Create(plain, channels);
+        if (!fresh) throw Error("OpenSubdiv does not accept its topology");
+        Far::TopologyRefiner::UniformOptions options(levels);
+        options.fullTopologyInLastLevel = true;  // The limit needs it.
+        fresh->RefineUniform(options);
+        refiner_ = fresh;
+        topology_ = plain;
+        channels_ = std::move(channels);
+        ++refinementCount_;
+    }
+    const Far::TopologyRefiner* refiner = refiner_.get();
 
     Polygons fine;
     tbb::parallel_invoke([&] { fine.sources = refineSources(*refiner, coarse.sources); },

@@ -5,7 +5,8 @@
 #include <pxr/imaging/hd/meshTopology.h>
 
 #include "rayloom/scene/geometry/mesh.h"
-#include "rayloom/usd/tessellate/primvars.h"
+#include "rayloom/usd/tessellate/implicit.h"
+#include "rayloom/usd/tessellate/subdivide.h"
 
 namespace rayloom::usd {
 
@@ -14,6 +15,7 @@ struct TessellationInput {
     /// Those that the prim's materials read.
     std::span<const TfToken> wanted;
     int refineLevel;
+    Subdivider& subdivider;
     Problems& problems;
 
     std::optional<Primvar> find(const TfToken& name, const ElementCounts& counts) const {
@@ -23,14 +25,33 @@ struct TessellationInput {
 
 struct Tessellation {
     Mesh mesh;
+    /// If set, the mesh is this one, which all prims of that form share.
+    std::optional<ImplicitForm> shared;
     /// Where the mesh stands within the prim: once for most, and once for each point of a point cloud.
     std::vector<AffineD> copies{AffineD::identity()};
     /// With a value for each copy.
     std::vector<Primvar> copyPrimvars;
 };
 
-/// Subset 0 is the faces in none of the topology's subsets, which follow in order.
-Tessellation tessellate(const HdMeshTopology& topology, const TessellationInput& input);
+struct FaceSubset {
+    TfToken name;
+    VtIntArray faces;
+    bool isHidden = false;
+};
+
+struct MeshTopology {
+    HdMeshTopology faces;
+    /// Subset 0 is the faces in none of these, which follow in order.
+    std::vector<FaceSubset> subsets;
+    /// Whether it is polygons whatever its scheme.
+    bool ignoresScheme = false;
+    /// Whether its points lie on a smooth surface already.
+    bool isSampled = false;
+
+    bool subdivides() const;
+};
+Tessellation tessellate(const MeshTopology& topology, const TessellationInput& input);
+Tessellation tessellate(const ImplicitShape& shape, const TessellationInput& input);
 /// Tubes or, where normals are given, ribbons.
 Tessellation tessellate(const HdBasisCurvesTopology& topology, const TessellationInput& input);
 

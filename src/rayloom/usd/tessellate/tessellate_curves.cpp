@@ -90,7 +90,7 @@ std::vector<Station> layStations(const HdBasisCurvesTopology& topology, uint32_t
 
 Tessellation tessellate(const HdBasisCurvesTopology& topology, const TessellationInput& input) {
     const std::vector<Vec3> points = findPoints(input.primvars, input.problems);
-    const auto detail = static_cast<uint32_t>(min(input.refineLevel, 4));
+    const auto detail = static_cast<uint32_t>(clamp(input.refineLevel, 0, 4));
     ElementCounts counts{.vertex = points.size()};
     const std::vector<Station> stations = layStations(topology, 6 + 4 * detail, counts);
     const std::optional<Primvar> widths = input.find(HdTokens->widths, counts);

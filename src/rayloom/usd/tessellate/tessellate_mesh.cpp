@@ -7,25 +7,8 @@
 namespace rayloom::usd {
 namespace {
 
-void checkIndices(const Polygons& polygons) {
-    if (polygons.points.empty()) throw Error("it has faces, but no points of type point3f[]");
-    size_t total = 0;
-    for (const int size : polygons.sizes) {
-        if (size < 0) throw Error("faceVertexCounts has the count {}", size);
-        total += size;
-    }
-    if (total != polygons.corners.size()) {
-        throw Error("faceVertexCounts adds up to {}, but there are {} faceVertexIndices", total,
-                    polygons.corners.size());
-    }
-    for (const int point : polygons.corners) {
-        if (static_cast<size_t>(point) >= polygons.points.size()) {
-            throw Error("faceVertexIndices has the index {}, but there are {} points", point, polygons.points.size());
-        }
-    }
-}
-
-std::vector<TriangleSource> sortFaces(const HdMeshTopology& topology, Problems& problems) {
+std::vector<TriangleSource> sortFaces(const MeshTopology& mesh, Problems& problems) {
+    const HdMeshTopology& topology = mesh.faces;
     std::vector<TriangleSource> sources(topology.GetFaceVertexCounts().size());
     for (uint32_t face = 0; face < sources.size(); ++face) sources[face].face = face;
     const auto forEachFace = [&](const VtIntArray& faces, const std::string& list, const auto& mark) {
@@ -37,14 +20,15 @@ std::vector<TriangleSource> sortFaces(const HdMeshTopology& topology, Problems& 
         }
         if (strays) problems.push_back(format("{} names faces that it does not have", list));
     };
-    uint32_t subset = 0;
-    for (const HdGeomSubset& each : topology.GetGeomSubsets()) {
-        ++subset;
-        if (!each.materialId.IsEmpty())
-            forEachFace(each.indices, "subset " + each.id.GetName(),
-                        [&](TriangleSource& source) { source.subset = subset; });
-    }
     const auto hide = [](TriangleSource& source) { source.face = kNone; };
+    uint32_t subset = 0;
+    for (const FaceSubset& each : mesh.subsets) {
+        ++subset;
+        forEachFace(each.faces, format("subset '{}'", each.name.GetString()), [&](TriangleSource& source) {
+            source.subset = subset;
+            if (each.isHidden) hide(source);
+        });
+    }
     forEachFace(topology.GetHoleIndices(), "holeIndices", hide);
     forEachFace(topology.GetInvisibleFaces(), "a hidden subset", hide);
     return sources;
@@ -52,12 +36,34 @@ std::vector<TriangleSource> sortFaces(const HdMeshTopology& topology, Problems& 
 
 }  // namespace
 
-Tessellation tessellate(const HdMeshTopology& topology, const TessellationInput& input) {
+void Polygons::check() const {
+    if (points.empty()) throw Error("it has faces, but no points of type point3f[]");
+    size_t total = 0;
+    for (const int size : sizes) {
+        if (size < 0) throw Error("faceVertexCounts has the count {}", size);
+        total += size;
+    }
+    if (total != corners.size()) {
+        throw Error("faceVertexCounts adds up to {}, but there are {} faceVertexIndices", total, corners.size());
+    }
+    for (const int point : corners) {
+        if (static_cast<size_t>(point) >= points.size()) {
+            throw Error("faceVertexIndices has the index {}, but there are {} points", point, points.size());
+        }
+    }
+}
+
+bool MeshTopology::subdivides() const {
+    return !ignoresScheme && !isSampled && faces.GetScheme() != PxOsdOpenSubdivTokens->none;
+}
+
+Tessellation tessellate(const MeshTopology& mesh, const TessellationInput& input) {
+    const HdMeshTopology& topology = mesh.faces;
     Polygons polygons{findPoints(input.primvars, input.problems), topology.GetFaceVertexCounts(),
                       topology.GetFaceVertexIndices()};
     if (polygons.sizes.empty()) return {};
-    checkIndices(polygons);
-    polygons.sources = sortFaces(topology, input.problems);
+    polygons.check();
+    polygons.sources = sortFaces(mesh, input.problems);
 
     const ElementCounts counts{polygons.sizes.size(), polygons.points.size(), polygons.points.size(),
                                polygons.corners.size()};
@@ -68,27 +74,27 @@ Tessellation tessellate(const HdMeshTopology& topology, const TessellationInput&
 
     const TfToken scheme = topology.GetScheme();
     bool refined = false;
-    if (input.refineLevel > 0 && scheme != PxOsdOpenSubdivTokens->none) {
-        const auto fault =
-            faultIn([&] { polygons = subdivide(polygons, topology.GetPxOsdMeshTopology(), input.refineLevel); });
+    if (input.refineLevel > 0 && mesh.subdivides()) {
+        const auto fault = faultIn([&] {
+            polygons = input.subdivider.subdivide(polygons, topology.GetPxOsdMeshTopology(), input.refineLevel);
+        });
         if (fault) input.problems.push_back(format("it is not subdivided: {}", *fault));
         refined = !fault;
     }
 
-    // Exporters leave the scheme at its default and write the normals that they mean, so those count until the mesh is
-    // refined.
     std::optional<Primvar> normals = refined ? std::nullopt : input.find(HdTokens->normals, counts);
-    const bool smooth = scheme != PxOsdOpenSubdivTokens->none && scheme != PxOsdOpenSubdivTokens->bilinear;
+    const bool smooth = mesh.isSampled || (mesh.subdivides() && scheme != PxOsdOpenSubdivTokens->bilinear);
     const PxOsdSubdivTags& tags = topology.GetSubdivTags();
     if (normals) {
         polygons.primvars.push_back(*std::move(normals));
     } else if (smooth) {
         // Each level wears a crease down by one, and one that is worn away is shaded as the curve that it has become.
         const auto isSharp = [&](float sharpness) { return sharpness >= static_cast<float>(input.refineLevel); };
-        addSmoothNormals(polygons, refined && (std::ranges::any_of(tags.GetCreaseWeights(), isSharp) ||
-                                               std::ranges::any_of(tags.GetCornerWeights(), isSharp)));
+        const bool isCreased = std::ranges::any_of(tags.GetCreaseWeights(), isSharp) ||
+                               std::ranges::any_of(tags.GetCornerWeights(), isSharp);
+        addSmoothNormals(polygons, mesh.isSampled || (refined && isCreased));
     }
-    return {triangulate(std::move(polygons), topology.GetOrientation() == HdTokens->leftHanded)};
+    return {triangulate(std::move(polygons), topology.GetOrientation() == HdTokens->leftHanded, refined)};
 }
 
 }  // namespace rayloom::usd
