@@ -69,6 +69,8 @@ def way_to_host_state(header: Path) -> tuple[str, ...]:
 def faults_of(file: Path) -> Iterator[str]:
     own, text = layer_of(file), (SOURCE / file).read_text()
     if own is None:
+        if len(file.parts) > 1:
+            yield f"{file}: its folder is not among the layers"
         return
     for other in filter(None, map(layer_of, includes_of(file))):
         if LAYERS.index(other) > LAYERS.index(own) or (other != own and {own, other} <= set(INTEGRATORS)):
