@@ -127,6 +127,34 @@ TEST_P(Emission, EachInstanceOfASphereHasItsOwnEmission) {
     EXPECT_EQ(scene().lights().emissiveSphereCount(), 2);
 }
 
+TEST_P(Emission, AnEmissiveSphereLightsEachWorldFromItsOwnPlace) {
+    startWithFloor();
+    const ObjectId ball = addObject(scene(), makeSphere(5), AffineD::translating({0, 0, 50}), look({kUnitEmission}));
+    geometry().expectUnseenMoves(geometry().meshOf(ball));
+    // In the last world it is not there.
+    const Buffer<Affine> places(device(),
+                                std::array{Affine::translating({0, 0, 10}),
+                                           Affine::translating({0, 0, 40}) * Affine::scaling({2, 2, 2}), Affine{}});
+    scene().worlds().reset(3);
+    scene().worlds().setTransforms(std::array{indexOf(ball)}, {{places.data()}});
+    scene().commit();
+
+    const Camera camera = Camera::lookingAt({}, {0, 0.025F, 0.05F}, 30, 1);
+    const Buffer<Affine> poses(device(), std::vector(3, camera.toWorld));
+    const Buffer<uint32_t> worlds(device(), std::array{0U, 1U, 2U});
+    for (const RenderMode mode : {RenderMode::Path, RenderMode::Preview}) {
+        FrameRenderer renderer(scene());
+        renderer.setView(camera, {.width = 1, .height = 1, .bounces = 1, .mode = mode},
+                         {3, poses.data(), worlds.data()});
+        renderer.renderTo(256);
+        const std::span<const Vec4> pixels = renderer.read<Vec4>(Aov::Color);
+        const float tolerance = mode == RenderMode::Preview ? 0.2F : 0.01F;
+        EXPECT_NEAR(pixels[0].y * 100, 1, tolerance);
+        EXPECT_NEAR(pixels[1].y * 400, 1, tolerance);
+        EXPECT_EQ(pixels[2].y, 0);
+    }
+}
+
 TEST_P(Emission, APictureStaysFiniteUnderAnyExposure) {
     addObject(scene(), makeSquare(0.05F), AffineD::identity(), look({{.emissive = {1e20F, 1, 0}}}));
     for (const RenderMode mode : kModes) {

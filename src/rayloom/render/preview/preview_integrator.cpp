@@ -60,8 +60,12 @@ void PreviewIntegrator::writeColor(const RenderFrame& frame, Film& film, const C
         }
         const Vec2 within = positionInPicture(pass, pixelCenter(), side, side);
         if (passes > 1) findFirstHits(store, views, within, frame.settings.firstHit, hits.data());
-        launchTracing<ShadePreview>(device, "preview/shade", views.tiledCount(), scene, views, lighting, within,
-                                    passes > 1 ? hits.data() : centerHits(frame, film), pass, passes, sums.data(), out);
+        const PreviewPass points{.index = pass,
+                                 .count = passes,
+                                 .within = within,
+                                 .hits = passes > 1 ? hits.data() : centerHits(frame, film),
+                                 .sums = sums.data()};
+        launchTracing<ShadePreview>(device, "preview/shade", views.tiledCount(), scene, views, lighting, points, out);
     }
 }
 

@@ -224,16 +224,20 @@ private:
 };
 
 /// One point of each pixel. With several, `sums` gathers them, and the last pass writes their mean.
+struct PreviewPass {
+    uint32_t index, count;
+    Vec2 within;
+    const Hit* hits;
+    Vec4* sums;
+};
+
 template <Tracing Kind> struct ShadePreview {
     static constexpr BlockShape kBlockShape{128, Kind == Tracing::General ? 4 : 5};
 
     FlatScene shared;
     Views views;
     PreviewLighting lighting;
-    Vec2 within;
-    const Hit* hits;
-    uint32_t pass, passes;
-    Vec4* sums;
+    PreviewPass pass;
     ColorOutput out;
 
     RAYLOOM_HD void operator()(uint32_t i) const {
@@ -241,17 +245,17 @@ template <Tracing Kind> struct ShadePreview {
         if (!views.contains(pixel)) return;
         const uint32_t index = views.indexOf(pixel);
         const FlatScene scene = shared.inWorld(views.world(pixel.view));
-        const Ray ray = views.ray(pixel, within);
-        const Hit hit = hits[index];
+        const Ray ray = views.ray(pixel, pass.within);
+        const Hit hit = pass.hits[index];
         const Vec3 color =
             ray.direction == Vec3{} ? Vec3{} : PreviewShader<Kind>(scene, lighting, views, pixel.view).shade(ray, hit);
         Vec4 sum =
             Vec4::from(isFinite(color) ? max(Vec3{}, color) * views.camera.exposure : Vec3{}, hit.found() ? 1 : 0);
-        if (pass > 0) sum = sum + sums[index];
-        if (pass + 1 < passes) {
-            sums[index] = sum;
+        if (pass.index > 0) sum = sum + pass.sums[index];
+        if (pass.index + 1 < pass.count) {
+            pass.sums[index] = sum;
         } else {
-            out.write(index, sum * (1 / static_cast<float>(passes)));
+            out.write(index, sum * (1 / static_cast<float>(pass.count)));
         }
     }
 };

@@ -190,8 +190,10 @@ void Geometry::findSolids(ObjectId id) {
 void Geometry::updateBvh() {
     bvh_.update([&](uint32_t index) {
         const MeshId id{index};
-        return bvh::MeshSource{baking_.transformOf(id), meshes_.pointsOf(id), meshes_.trianglesOf(id),
-                               traits(id).triangleCount, baking_.ownerOf(id)};
+        bvh::MeshSource source = meshes_.sourceOf(id);
+        source.transform = baking_.transformOf(id);
+        source.owner = baking_.ownerOf(id);
+        return source;
     });
 }
 

@@ -106,15 +106,6 @@ void MeshStore::upload() {
     triangleCounts_.upload();
 }
 
-MeshTraits MeshStore::traits(MeshId id) const {
-    const Entry& entry = entries_[id];
-    return {entry.points.count, entry.mesh.triangleCount(), entry.mesh.isSphere};
-}
-
-const Triangle* MeshStore::trianglesOf(MeshId id) const {
-    return entries_[id].mesh.indexed ? triangles_.data() + entries_[id].triangles.first : nullptr;
-}
-
 GeometryView MeshStore::view(std::span<const ObjectRecord> objects) const {
     return {objects, records_.data(), points_.data(), triangles_.data(), sources_.data(), triangleCounts_.data()};
 }
@@ -122,7 +113,7 @@ GeometryView MeshStore::view(std::span<const ObjectRecord> objects) const {
 MeshStore::Entry& MeshStore::current(MeshId id) {
     Entry& entry = entries_[id];
     if (!entry.pointsOnDevice) return entry;
-    entry.mesh.points = download(*device_, pointsOf(id), entry.points.count);
+    entry.mesh.points = download(*device_, points_.data() + entry.points.first, entry.points.count);
     entry.bounds = entry.mesh.bounds();
     entry.pointsOnDevice = false;
     return entry;

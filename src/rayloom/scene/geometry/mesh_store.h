@@ -1,5 +1,6 @@
 #pragma once
 
+#include "rayloom/bvh/build/pairing.h"
 #include "rayloom/device/table.h"
 #include "rayloom/scene/geometry/attribute_store.h"
 #include "rayloom/scene/geometry/mesh.h"
@@ -37,7 +38,10 @@ public:
     /// Without its attributes, which live on the device alone.
     const Mesh& mesh(MeshId id) { return current(id).mesh; }
     const Box& bounds(MeshId id) { return current(id).bounds; }
-    MeshTraits traits(MeshId id) const;
+    MeshTraits traits(MeshId id) const {
+        const Entry& entry = entries_[id];
+        return {entry.points.count, entry.mesh.triangleCount(), entry.mesh.isSphere};
+    }
     /// What the points on the device are relative to.
     Vec3 pivot(MeshId id) const { return entries_[id].pivot; }
     bool contains(MeshId id) const { return entries_.contains(id); }
@@ -48,9 +52,13 @@ public:
     }
 
     // In device memory.
-    const Vec3* pointsOf(MeshId id) const { return points_.data() + entries_[id].points.first; }
-    /// Null if the mesh is not indexed.
-    const Triangle* trianglesOf(MeshId id) const;
+    /// With no transform.
+    bvh::MeshSource sourceOf(MeshId id) const {
+        const Entry& entry = entries_[id];
+        return {.points = points_.data() + entry.points.first,
+                .triangles = entry.mesh.indexed ? triangles_.data() + entry.triangles.first : nullptr,
+                .triangleCount = entry.mesh.triangleCount()};
+    }
     std::span<const Vec3> allPoints() const { return {points_.data(), points_.end()}; }
     std::span<const MeshRecord> records() const { return records_.span(); }
     GeometryView view(std::span<const ObjectRecord> objects) const;
