@@ -181,7 +181,7 @@ void Shape::prepare() {
         if (!placed.shown || placed.dirty == 0) return;
         if (const auto fault = faultIn([&] { preparePlaced(placed); })) {
             placed.problems.push_back(format("it is left out: {}", *fault));
-            placed.transforms = {};
+            placed.transforms = HostBytes();
         }
     });
 }
@@ -193,11 +193,12 @@ void Shape::preparePlaced(Placed& placed) const {
     placed.attributes.clear();
     if ((placed.dirty & kPlacement) != 0) {
         const Instances::Transforms transforms = instances.transforms(placed.problems);
-        placed.transforms = {*hostDevice(), count};
+        placed.transforms.resize(count * sizeof(AffineD));
+        auto* const out = reinterpret_cast<AffineD*>(placed.transforms.data());
         std::atomic<bool> allFinite = true;
         forEachIndex(count, [&](size_t i) {
             const AffineD transform = transforms[i / copies];
-            placed.transforms.data()[i] = withThickness(transform * tessellation_.copies[i % copies]);
+            out[i] = withThickness(transform * tessellation_.copies[i % copies]);
             if (!transform.isFinite()) allFinite = false;
         });
         if (!allFinite) placed.problems.emplace_back("it is left out where its transform is not finite");
@@ -285,7 +286,8 @@ void Shape::applyBinding(Placed& placed, SceneStore& scene) const {
 void Shape::applyObjects(Placed& placed, SceneStore& scene) const {
     Geometry& geometry = scene.geometry();
     std::vector<ObjectId>& objects = placed.objects;
-    const Buffer<AffineD> transforms = std::exchange(placed.transforms, {});
+    const HostBytes bytes = std::exchange(placed.transforms, HostBytes());
+    const std::span transforms(reinterpret_cast<const AffineD*>(bytes.data()), bytes.size() / sizeof(AffineD));
     for (; objects.size() > transforms.size(); objects.pop_back()) geometry.removeObject(objects.back());
     geometry.reserveMoreObjects(transforms.size() - objects.size());
     objects.reserve(transforms.size());
@@ -294,7 +296,7 @@ void Shape::applyObjects(Placed& placed, SceneStore& scene) const {
     for (const TfToken& category : categories_) links.push_back(session_->links().ofCategory(category));
     Object object{.mesh = mesh_, .binding = placed.binding, .links = scene.links().membership(std::move(links))};
     for (uint32_t i = 0; i < transforms.size(); ++i) {
-        object.transform = transforms.data()[i];
+        object.transform = transforms[i];
         object.instance = i;
         if (i == objects.size()) {
             objects.push_back(geometry.addObject(object));

@@ -90,7 +90,8 @@ private:
         bool shown = false;
 
         // From `prepare` to `apply`.
-        Buffer<AffineD> transforms;
+        /// Of `AffineD`, in bytes so that they start uninitialised.
+        HostBytes transforms;
         std::vector<Attribute> attributes;
         Problems problems;
 

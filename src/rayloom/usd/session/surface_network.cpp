@@ -153,7 +153,7 @@ private:
         map.sRow = row(0);
         map.tRow = row(1);
 
-        std::optional<Vec4> constant = node.findNumbers(input);
+        std::optional<Vec4> constant = source ? std::nullopt : node.findNumbers(input);
         std::string primvar;
         if (source && readsPrimvar(source)) {
             constant = source.numbers("fallback");

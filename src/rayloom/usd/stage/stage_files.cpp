@@ -32,10 +32,29 @@ void addAssetPaths(const VtValue& value, AssetPaths& paths) {
     }
 }
 
+/// Visits prims, variants and properties. `SdfLayer::Traverse` also visits each target of a relationship, which in a
+/// binary layer takes as long as all of them.
+template <class Visit> void forEachSpec(const SdfLayerHandle& layer, const Visit& visit) {
+    for (SdfPathVector left{SdfPath::AbsoluteRootPath()}; !left.empty();) {
+        const SdfPath prim = left.back();
+        left.pop_back();
+        visit(prim);
+        const auto namesIn = [&](const SdfPath& path, const TfToken& list) {
+            return layer->GetFieldAs<TfTokenVector>(path, list);
+        };
+        for (const TfToken& name : namesIn(prim, SdfChildrenKeys->PropertyChildren)) visit(prim.AppendProperty(name));
+        for (const TfToken& name : namesIn(prim, SdfChildrenKeys->PrimChildren)) left.push_back(prim.AppendChild(name));
+        for (const TfToken& set : namesIn(prim, SdfChildrenKeys->VariantSetChildren)) {
+            for (const TfToken& name : namesIn(prim.AppendVariantSelection(set, ""), SdfChildrenKeys->VariantChildren))
+                left.push_back(prim.AppendVariantSelection(set, name));
+        }
+    }
+}
+
 /// As they are authored. No other value is read, so a layer's points stay on disk.
 AssetPaths assetPathsIn(const SdfLayerHandle& layer) {
     AssetPaths paths = layer->GetCompositionAssetDependencies();
-    layer->Traverse(SdfPath::AbsoluteRootPath(), [&](const SdfPath& spec) {
+    forEachSpec(layer, [&](const SdfPath& spec) {
         if (!spec.IsPropertyPath()) return addAssetPaths(layer->GetField(spec, UsdTokens->clips), paths);
         const auto type = layer->GetFieldAs<TfToken>(spec, SdfFieldKeys->TypeName);
         if (type != SdfValueTypeNames->Asset.GetAsToken() && type != SdfValueTypeNames->AssetArray.GetAsToken()) return;
