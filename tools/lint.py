@@ -26,7 +26,17 @@ INTEGRATORS = ("render/path", "render/restir", "render/preview")
 LAYERS = [
     *("util", "math", "device", "bvh", "bvh/traverse", "bvh/build", "scene", "shading", "sensor", "film"),
     *("render", "render/raster", *INTEGRATORS, "render/frame_renderer.h", "render/frame_renderer.cpp", "api"),
-    *("image", "usd", "usd/assets", "usd/tessellate", "usd/reader", "usd/session", "usd/delegate", "usd/stage"),
+    *(
+        "image",
+        "usd",
+        "usd/assets",
+        "usd/tessellate",
+        "usd/reader",
+        "usd/hierarchy",
+        "usd/session",
+        "usd/delegate",
+        "usd/stage",
+    ),
     *("job", "cli", "python"),
 ]
 # Whatever owns memory or queues work needs one of these.

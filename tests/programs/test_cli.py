@@ -16,6 +16,11 @@ BUILD = CHECKOUT / "build/dev"
 SMALL = ("--size", "32x32", "--spp", "4")
 
 
+def is_backdrop(color):
+    """The studio light is a light grey near the horizon."""
+    return 170 < min(color) == max(color) < 210
+
+
 def test_render_writes_an_srgb_png_and_says_what_it_chose(run, scene, read_png, tmp_path):
     scene.write_text(scene.read_text() + 'def DomeLight "Sky" {\n float inputs:intensity = 0.5\n}')
     result = run("rayloom", "render", scene, "-o", "out.PNG", *SMALL)
@@ -30,7 +35,7 @@ def test_a_stage_without_camera_or_light_is_framed_and_lit(run, read_png, tmp_pa
     result = run("rayloom", "render", "far.usda", "-o", "out.png", *SMALL)
     assert "no camera" in result.stderr and "no light" in result.stderr
     pixel = read_png(tmp_path / "out.png")
-    assert pixel(0.02, 0.02) == (255, 255, 255) and 80 < pixel(0.5, 0.5)[0] < 160
+    assert is_backdrop(pixel(0.02, 0.02)) and 80 < pixel(0.5, 0.5)[0] < 160
 
 
 def test_the_same_seed_gives_the_same_file(run, tmp_path):
@@ -44,7 +49,7 @@ def test_the_same_seed_gives_the_same_file(run, tmp_path):
 def test_frames_are_numbered_and_only_the_top_level_is_updated(run, scene, read_png, tmp_path):
     run("rayloom", "render", scene, "-o", "f_####.png", "--frames", "1:3:2", "--stats", "stats.json", *SMALL)
     assert sorted(file.name for file in tmp_path.glob("*.png")) == ["f_0001.png", "f_0003.png"]
-    assert read_png(tmp_path / "f_0001.png")(0.22, 0.78) == (255, 255, 255)
+    assert is_backdrop(read_png(tmp_path / "f_0001.png")(0.22, 0.78))
     assert read_png(tmp_path / "f_0003.png")(0.22, 0.78)[1] < 100
     stats = json.loads((tmp_path / "stats.json").read_text())
     assert stats["builds"]["blas_builds"] == 2
@@ -103,7 +108,7 @@ def test_ctrl_c_writes_the_picture_so_far_and_no_later_frame(scene, read_png, tm
         message = process.communicate(timeout=60)[1]
     assert process.returncode == 1 and "interrupted" in message and " spp)" in message
     assert [file.name for file in tmp_path.glob("*.png")] == ["f1.png"]
-    assert read_png(tmp_path / "f1.png")(0.5, 0.95) == (255, 255, 255)
+    assert is_backdrop(read_png(tmp_path / "f1.png")(0.5, 0.95))
     resumed = subprocess.run(
         [*command, "--frames", "1", "--spp", "1", "--skip-existing"], capture_output=True, check=True
     )

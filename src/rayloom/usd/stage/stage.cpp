@@ -15,7 +15,7 @@
 #include "rayloom/usd/delegate/render_buffer.h"
 #include "rayloom/usd/delegate/render_pass.h"
 #include "rayloom/usd/folding.h"
-#include "rayloom/usd/reader/stage_scene.h"
+#include "rayloom/usd/hierarchy/stage_scene.h"
 #include "rayloom/usd/session/settings.h"
 #include "rayloom/usd/stage/draw_task.h"
 #include "rayloom/usd/stage/open_stage.h"

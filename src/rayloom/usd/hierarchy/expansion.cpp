@@ -1,4 +1,4 @@
-#include "rayloom/usd/reader/expansion.h"
+#include "rayloom/usd/hierarchy/expansion.h"
 
 #include <pxr/usd/usdGeom/pointInstancer.h>
 

@@ -1,4 +1,4 @@
-#include "rayloom/usd/reader/fact_table.h"
+#include "rayloom/usd/hierarchy/fact_table.h"
 
 #include <pxr/base/work/loops.h>
 #include <pxr/base/work/withScopedParallelism.h>

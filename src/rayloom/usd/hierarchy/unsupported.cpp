@@ -1,4 +1,4 @@
-#include "rayloom/usd/reader/unsupported.h"
+#include "rayloom/usd/hierarchy/unsupported.h"
 
 #include <pxr/usd/usdGeom/camera.h>
 #include <pxr/usd/usdLux/lightAPI.h>

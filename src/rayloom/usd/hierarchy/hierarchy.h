@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rayloom/usd/reader/fact_table.h"
+#include "rayloom/usd/hierarchy/fact_table.h"
 #include "rayloom/usd/reader/placement.h"
 
 namespace rayloom::usd {

@@ -1,4 +1,4 @@
-#include "rayloom/usd/reader/stage_scene.h"
+#include "rayloom/usd/hierarchy/stage_scene.h"
 
 #include <pxr/imaging/hd/overlayContainerDataSource.h>
 #include <pxr/imaging/hd/retainedDataSource.h>
@@ -7,7 +7,7 @@
 
 #include <numeric>
 
-#include "rayloom/usd/reader/expansion.h"
+#include "rayloom/usd/hierarchy/expansion.h"
 
 namespace rayloom::usd {
 namespace {

@@ -1,4 +1,4 @@
-#include "rayloom/usd/reader/hydra_prims.h"
+#include "rayloom/usd/hierarchy/hydra_prims.h"
 
 #include <pxr/imaging/hd/extentSchema.h>
 #include <pxr/imaging/hd/overlayContainerDataSource.h>

@@ -2,7 +2,7 @@
 
 #include <pxr/usd/sdf/pathTable.h>
 
-#include "rayloom/usd/reader/prim_facts.h"
+#include "rayloom/usd/hierarchy/prim_facts.h"
 #include "rayloom/usd/reader/stage_edits.h"
 
 namespace rayloom::usd {

@@ -1,4 +1,4 @@
-#include "rayloom/usd/reader/prim_facts.h"
+#include "rayloom/usd/hierarchy/prim_facts.h"
 
 #include <pxr/usd/usd/primRange.h>
 #include <pxr/usd/usdGeom/camera.h>
@@ -11,8 +11,8 @@
 #include <pxr/usd/usdShade/shader.h>
 #include <pxr/usd/usdSkel/root.h>
 
+#include "rayloom/usd/hierarchy/unsupported.h"
 #include "rayloom/usd/reader/attributes.h"
-#include "rayloom/usd/reader/unsupported.h"
 
 namespace rayloom::usd {
 namespace {

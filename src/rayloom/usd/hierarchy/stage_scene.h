@@ -2,8 +2,8 @@
 
 #include <unordered_set>
 
-#include "rayloom/usd/reader/hierarchy.h"
-#include "rayloom/usd/reader/hydra_prims.h"
+#include "rayloom/usd/hierarchy/hierarchy.h"
+#include "rayloom/usd/hierarchy/hydra_prims.h"
 
 namespace rayloom::usd {
 

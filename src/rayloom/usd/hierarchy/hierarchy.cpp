@@ -1,10 +1,10 @@
-#include "rayloom/usd/reader/hierarchy.h"
+#include "rayloom/usd/hierarchy/hierarchy.h"
 
 #include <pxr/imaging/hd/tokens.h>
 #include <pxr/usd/usdSkel/bindingAPI.h>
 #include <pxr/usd/usdSkel/root.h>
 
-#include "rayloom/usd/reader/expansion.h"
+#include "rayloom/usd/hierarchy/expansion.h"
 #include "rayloom/usd/reader/source.h"
 
 namespace rayloom::usd {
