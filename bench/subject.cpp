@@ -95,6 +95,8 @@ void makeCloth(Subject& subject, size_t triangles) {
 Subject loadFile(const std::filesystem::path& file, const std::string& device) {
     const auto stage = std::make_shared<usd::Stage>(file);
     stage->options().device = device;
+    // As in the peers, so that every engine traces the same camera rays.
+    stage->options().visibleLights = true;
     stage->setView({});
     stage->render(std::array{Aov::Depth});
     // The vertical field of view is kept.

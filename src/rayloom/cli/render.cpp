@@ -72,10 +72,19 @@ void announce(usd::Stage& stage, const usd::View& view) {
     if (stage.usesStudioLight()) fmt::print(stderr, "The stage has no light, so a studio light is added.\n");
 }
 
+/// CUDA's driver takes longer to start than most stages take to open. Listing the devices makes no context.
+std::future<std::vector<DeviceInfo>> startDriver(const job::SceneRequest& request) {
+    usd::Options asked;
+    usd::applyOptions(request.options, asked);
+    if (asked.device == "cpu") return {};
+    return std::async(std::launch::async, listDevices);
+}
+
 }  // namespace
 
 void render(const job::RenderRequest& request, const std::filesystem::path& statsFile) {
     Stopwatch total;
+    const auto driver = startDriver(request.scene);
     job::RenderJob work(request);
     const std::vector<double> frames = work.pendingFrames(statsFile);
     if (frames.empty()) return fmt::print(stderr, "Every file is there already.\n");

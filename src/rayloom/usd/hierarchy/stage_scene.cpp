@@ -234,7 +234,7 @@ void StageScene::prune(SdfPathVector gone) {
 void StageScene::publish(const FactTable::Changes& changes) {
     HydraPrims::Entries added;
     HdSceneIndexObserver::DirtiedPrimEntries dirtied;
-    const HdDataSourceLocatorSet everything = HdDataSourceLocatorSet::UniversalSet();
+    const HdDataSourceLocatorSet& everything = HdDataSourceLocatorSet::UniversalSet();
     const HdDataSourceLocatorSet placed{HdXformSchema::GetDefaultLocator()};
 
     SdfPathSet lost;

@@ -51,7 +51,7 @@ private:
 
 /// The entries of an ordered set or map whose keys are `root` or lie below it.
 template <class Ordered> auto entriesUnder(Ordered& entries, const SdfPath& root) {
-    const auto pathOf = [](const auto& entry) -> const SdfPath& {
+    const auto pathOf = [](const auto& entry) -> SdfPath {
         if constexpr (requires { entry.first; }) {
             return entry.first;
         } else {

@@ -65,7 +65,7 @@ void Shape::chooseLevel() {
     if (std::exchange(level_, level) != level) dirty_ |= kGeometry;
 }
 
-const SdfPath& Shape::drawnMaterial(const Placed& placed, const SdfPath& bound) const {
+SdfPath Shape::drawnMaterial(const Placed& placed, const SdfPath& bound) const {
     if (!bound.IsEmpty() && session_->materials().isUsable(bound)) return bound;
     return MaterialLibrary::displayMaterial(data_.primvars.contains(HdTokens->displayOpacity) ||
                                             Instances(placed.placement).rawPrimvar(HdTokens->displayOpacity) !=

@@ -102,7 +102,7 @@ private:
     bool shouldShow(const Placed& placed) const;
     std::vector<const Placement*> placements() const;
     void resolveMaterials(Placed& placed, BindingResolver* bindings) const;
-    const SdfPath& drawnMaterial(const Placed& placed, const SdfPath& bound) const;
+    SdfPath drawnMaterial(const Placed& placed, const SdfPath& bound) const;
     RawPrimvars primvarsToDraw();
     void prepareGeometry();
     void preparePlaced(Placed& placed) const;

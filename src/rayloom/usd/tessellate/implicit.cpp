@@ -38,8 +38,10 @@ void addCylinder(const ImplicitForm& form, Mesh& mesh) {
     const Vec2 normal = Vec2{form.height, taper} * (1 / std::hypot(form.height, taper));
     std::vector<Ring> side{{form.bottomRadius, -half, normal}, {form.topRadius, half, normal}};
     // Normals blend badly over a face that narrows much, so each ring is at most twice as wide as the next.
-    for (float radius = 0.5F; radius > max(1.0F / 128, min(form.bottomRadius, form.topRadius)); radius /= 2)
-        side.push_back({radius, form.height * (form.bottomRadius - radius) / taper - half, normal});
+    for (int halvings = 1; halvings < 7; ++halvings) {
+        if (const float radius = std::ldexp(1.0F, -halvings); radius > min(form.bottomRadius, form.topRadius))
+            side.push_back({radius, form.height * (form.bottomRadius - radius) / taper - half, normal});
+    }
     std::ranges::sort(side, {}, &Ring::z);
     addLathe(std::array{Ring{0, -half, {0, -1}}, Ring{form.bottomRadius, -half, {0, -1}}}, mesh);
     addLathe(side, mesh);

@@ -50,7 +50,7 @@ struct MeshTopology {
 
     bool subdivides() const;
 };
-Tessellation tessellate(const MeshTopology& topology, const TessellationInput& input);
+Tessellation tessellate(const MeshTopology& mesh, const TessellationInput& input);
 Tessellation tessellate(const ImplicitShape& shape, const TessellationInput& input);
 /// Tubes or, where normals are given, ribbons.
 Tessellation tessellate(const HdBasisCurvesTopology& topology, const TessellationInput& input);
