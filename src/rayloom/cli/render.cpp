@@ -84,7 +84,7 @@ std::future<std::vector<DeviceInfo>> startDriver(const job::SceneRequest& reques
 
 void render(const job::RenderRequest& request, const std::filesystem::path& statsFile) {
     Stopwatch total;
-    const auto driver = startDriver(request.scene);
+    [[maybe_unused]] const auto driver = startDriver(request.scene);
     job::RenderJob work(request);
     const std::vector<double> frames = work.pendingFrames(statsFile);
     if (frames.empty()) return fmt::print(stderr, "Every file is there already.\n");
