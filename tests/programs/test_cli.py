@@ -142,6 +142,13 @@ def test_a_stage_with_an_unknown_mode_is_refused_unless_the_flag_overrides_it(ru
     run("rayloom", "render", scene, "-o", "out.png", "--mode", "restir", *SMALL)
 
 
+def test_a_misspelt_setting_gets_one_warning_and_fails_strict(run, scene):
+    settings = 'def RenderSettings "Settings" {\n int rayloom:sampels = 3\n int rayloom:seed = 3\n}'
+    scene.write_text(scene.read_text().replace("(", '(\nrenderSettingsPrimPath = "/Settings"', 1) + settings)
+    message = run("rayloom", "render", scene, "-o", "out.png", "--strict", *SMALL, status=1).stderr
+    assert message.count("no setting") == 1 and "rayloom:sampels" in message and "/Settings" in message
+
+
 def test_info_lists_cameras_counts_and_what_is_left_out(run, scene):
     scene.write_text(scene.read_text() + 'def Volume "Fog" {}')
     report = json.loads(run("rayloom", "info", scene, "--json").stdout)

@@ -10,7 +10,6 @@ struct alignas(16) BindingRecord {
     Range materials;
     Range attributes;
     uint32_t prim, firstInstance;
-    bool doubleSided;
     // Whether any of its materials does so, by `Material::transparency`. They spare most rays a look at the material.
     bool cutsOut, emits, transmits;
     /// It may be thin-walled even on a closed mesh.

@@ -44,8 +44,7 @@ void Materials::setBinding(BindingId id, const MaterialBinding& binding) {
             continue;
         throw Error("attribute '{}' varies over a surface, so it belongs to a mesh", attribute.name);
     }
-    BindingRecord record{
-        .prim = binding.prim, .firstInstance = binding.firstInstance, .doubleSided = binding.doubleSided};
+    BindingRecord record{.prim = binding.prim, .firstInstance = binding.firstInstance};
     for (const MaterialId each : binding.materials) {
         ids_.require(each);
         const Material& bound = material(each);

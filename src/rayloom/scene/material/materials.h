@@ -15,7 +15,6 @@ struct MaterialBinding {
     uint32_t prim = 0;
     /// What they report as their instance is this plus their own.
     uint32_t firstInstance = 0;
-    bool doubleSided = false;
     /// `Interpolation::Instance` or `Interpolation::Constant`. A mesh's own attribute of the same name comes first.
     std::vector<Attribute> attributes;
 };

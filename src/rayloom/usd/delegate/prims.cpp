@@ -86,11 +86,10 @@ private:
         const std::shared_ptr<const Source> source = sourceIn(data, *session_);
         const bool hasPrim = source && source->prim;
         const bool isPlaced = source && source->placements;
-        constexpr HdDirtyBits kData = Tracker::DirtyTopology | Tracker::DirtySubdivTags | Tracker::DirtyDoubleSided;
+        constexpr HdDirtyBits kData = Tracker::DirtyTopology | Tracker::DirtySubdivTags;
         if ((bits & kData) != 0 || Tracker::IsAnyPrimvarDirty(bits, id)) {
             materials_.resize(1);
-            ShapeData fresh{readTopology(type_, id, delegate, data, materials_), readPrimvars(delegate, id),
-                            delegate.GetDoubleSided(id), source};
+            ShapeData fresh{readTopology(type_, id, delegate, data, materials_), readPrimvars(delegate, id), source};
             // A draw mode's lines have a width of 1, which is meant as a pixel.
             if (!hasPrim && (id.GetName() == "boundsCurves" || id.GetName() == "originCurves"))
                 fresh.primvars.erase(HdTokens->widths);

@@ -15,7 +15,6 @@ struct ShapeData {
 
     Topology topology;
     RawPrimvars primvars;
-    bool doubleSided = false;
     /// Null for a prim that comes from no stage.
     std::shared_ptr<const Source> source;
     /// Whether these may differ at another time.

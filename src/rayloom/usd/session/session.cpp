@@ -174,6 +174,8 @@ Options Session::requestedOptions() {
         return own ? valueAt(own.GetPrim().GetAttribute(key), UsdTimeCode::EarliestTime()) : VtValue();
     };
     warnings_.report(SdfPath::AbsoluteRootPath(), readSettings(valueOf, options));
+    if (const UsdRenderSettings& own = stage_.settings())
+        warnings_.report(own.GetPath(), unknownSettings(own.GetPrim()));
     return options;
 }
 

@@ -1,5 +1,7 @@
 #include "rayloom/usd/session/settings.h"
 
+#include <pxr/usd/usd/property.h>
+
 namespace rayloom::usd {
 namespace {
 
@@ -45,6 +47,18 @@ Problems readSettings(const std::function<VtValue(const TfToken&)>& valueOf, Opt
         if (const auto fault = faultIn([&] { readSetting(option, value, member); }))
             problems.push_back(*fault + ", so it is ignored");
     });
+    return problems;
+}
+
+Problems unknownSettings(const UsdPrim& prim) {
+    Problems problems;
+    const Options defaults;
+    for (const UsdProperty& property : prim.GetAuthoredPropertiesInNamespace("rayloom")) {
+        const std::string& name = property.GetName().GetString();
+        bool isKnown = false;
+        forEachOption(defaults, [&](const Option& option, const auto&) { isKnown |= option.setting() == name; });
+        if (!isKnown) problems.push_back(format("there is no setting {}, so it is ignored", name));
+    }
     return problems;
 }
 

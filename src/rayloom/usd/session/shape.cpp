@@ -272,7 +272,6 @@ void Shape::applyGeometry(Geometry& geometry) {
 void Shape::applyBinding(Placed& placed, SceneStore& scene) const {
     MaterialBinding binding{.prim = placed.number,
                             .firstInstance = placed.firstInstance,
-                            .doubleSided = data_.doubleSided,
                             .attributes = std::exchange(placed.attributes, {})};
     for (const SdfPath& path : placed.materials)
         binding.materials.push_back(session_->materials().idOf(drawnMaterial(placed, path)));
